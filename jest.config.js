@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+
+const { paths } = JSON.parse(readFileSync('tsconfig.base.json', 'utf8')).compilerOptions;
+
+export default {
+  roots: ['apps', 'libs', 'test'],
+  testMatch: ['**/*.test.ts'],
+  testTimeout: 60_000,
+  maxWorkers: 2,
+  moduleNameMapper: Object.fromEntries(
+    Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
+  ),
+  transform: {
+    '\\.m?[jt]s$': [
+      '@swc/jest',
+      {
+        jsc: { target: 'es2023', parser: { syntax: 'typescript', decorators: true } },
+        module: { type: 'commonjs' },
+      },
+    ],
+  },
+  // Jest cannot require packages that ship only ES modules, so those are compiled too.
+  transformIgnorePatterns: ['/node_modules/(?!(@nestjs|stemmer)/)'],
+};

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+
+export const MAX_MESSAGE_LENGTH = 16_000;
+const MAX_VALUES_BYTES = 64 * 1024;
+const MAX_VALUES_DEPTH = 16;
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+const isShallow = (value: unknown, depth: number): boolean =>
+  typeof value !== 'object' ||
+  value === null ||
+  (depth > 0 && Object.values(value).every((member) => isShallow(member, depth - 1)));
+
+/** Named values from a caller. They arrive as parsed JSON, so only their size needs checking. */
+export const JsonValues = z
+  .record(z.string(), z.unknown())
+  .refine((values) => isShallow(values, MAX_VALUES_DEPTH), {
+    error: `expected at most ${MAX_VALUES_DEPTH} levels of nesting`,
+    abort: true,
+  })
+  .refine(
+    (values) => JSON.stringify(values).length <= MAX_VALUES_BYTES,
+    'expected at most 64 KB of JSON',
+  ) as z.ZodType<Record<string, Json>, Record<string, Json>>;
+
+export const MessageText = z
+  .string()
+  .max(MAX_MESSAGE_LENGTH)
+  .regex(/\S/, 'expected a message that is not empty');
+
+export const Paging = z.object({
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+  offset: z.coerce.number().int().min(0).max(100_000).default(0),
+});
+export type Paging = z.infer<typeof Paging>;

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { Duration, SECOND } from './duration';
+
+/** What an operator sets. With both URLs Handback runs as a cluster; with neither, embedded. */
+export const Environment = z
+  .object({
+    REDIS_URL: z.url({ protocol: /^rediss?$/ }).optional(),
+    AMQP_URL: z.url({ protocol: /^amqps?$/ }).optional(),
+    HANDBACK_NAMESPACE: z
+      .string()
+      .regex(/^[\w.-]+$/, 'expected letters, digits, dots and dashes')
+      .default('handback'),
+    HANDBACK_API_KEY: z.string().optional(),
+    HANDBACK_SECRET: z.string().optional(),
+    HANDBACK_DELEGATE_TIMEOUT: Duration.default(30 * SECOND),
+    HANDBACK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  })
+  .refine(
+    (env) => !env.REDIS_URL === !env.AMQP_URL,
+    'set both REDIS_URL and AMQP_URL for a cluster, or neither to run embedded',
+  );
+export type Environment = z.infer<typeof Environment>;

@@ -1,0 +1,19 @@
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+rmSync('dist/chunks', { recursive: true, force: true });
+
+// Splitting keeps Nest and the SDKs out of the commands that do not need them.
+await build({
+  entryPoints: { handback: 'apps/cli/src/main.ts' },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  tsconfig: 'tsconfig.base.json',
+  logLevel: 'warning',
+});
