@@ -1,0 +1,92 @@
+import type { Name, Report } from './diagnostic';
+import { nodesOf } from './expressions/ast';
+import { readTemplate, type Template } from './expressions/template';
+import { readCompletion, type Completion } from './sections/complete';
+import { readExecution, type Execution } from './sections/execution';
+import { readGather, type Field } from './sections/gather';
+import { readRoute, type Route } from './sections/handoff';
+import { readIdentity, type Identity } from './sections/identity';
+import { readIntents, type Intent, type Intents } from './sections/intents';
+import { readMemory, type Memory } from './sections/memory';
+import { readReturnHandler, type ReturnHandler } from './sections/on-return';
+import type { Sections } from './source/documents';
+import { readText } from './source/scalars';
+
+export interface Agent {
+  name: Name;
+  supervisor: boolean;
+  identity: Identity;
+  execution: Execution;
+  intents: Intents;
+  memory: Memory;
+  fields: Field[];
+  routes: Route[];
+  returnHandlers: ReturnHandler[];
+  completions: Completion[];
+  /** Replacements for built-in lines. */
+  messages: Map<string, Template>;
+}
+
+/** The categories that a route compares `intent.category` with. */
+export function intentsTestedBy({ when }: Route): Name[] {
+  if (!when?.test) return [];
+  return nodesOf(when.test.ast).flatMap((node) => {
+    const sides = node.type === 'binary' ? [node.left, node.right] : [];
+    if (!sides.some((side) => side.type === 'path' && side.path.join('.') === 'intent.category')) return [];
+    return sides
+      .flatMap(nodesOf)
+      .flatMap((part) =>
+        part.type === 'literal' && typeof part.value === 'string' && part.value
+          ? { text: part.value, range: when.range }
+          : [],
+      );
+  });
+}
+
+/** With no INTENTS, the categories are the ones that the routes test, and three common ones. */
+function impliedIntents(routes: Route[]): Intent[] {
+  const tested = routes.flatMap(intentsTestedBy);
+  const [first] = tested;
+  if (!first) return [];
+  const names = new Set([...tested.map(({ text }) => text), 'greeting', 'farewell', 'escalation']);
+  return [...names].map((text) => ({ name: { text, range: first.range }, keywords: [] }));
+}
+
+export function readAgent(sections: Sections, report: Report): Agent | undefined {
+  const { header } = sections;
+  if (header.key === 'BEHAVIOR_PROFILE') {
+    report.notRun(header.range, 'behaviour profiles');
+    return undefined;
+  }
+  const name = { text: readText(header, report), range: header.valueRange };
+  if (!/^[A-Za-z][A-Za-z0-9_]*$/.test(name.text)) {
+    report.error(
+      'INVALID_AGENT_NAME',
+      name.range,
+      `"${name.text}" is not an agent's name.`,
+      'Use the letters A to Z, digits and underscores, such as Order_Status.',
+    );
+  }
+  const supervisor = header.key === 'SUPERVISOR';
+  const fields = sections.all('GATHER').flatMap((section) => readGather(section, report));
+  const routes = sections.entries('HANDOFF').flatMap((item) => readRoute(item, report) ?? []);
+  const intents = readIntents(sections.body('INTENTS'), sections.body('NLU'), report);
+
+  const agent: Agent = {
+    name,
+    supervisor,
+    identity: readIdentity(sections, name, supervisor, report),
+    execution: readExecution(sections.body('EXECUTION'), report),
+    intents: intents.categories.length ? intents : { ...intents, categories: impliedIntents(routes) },
+    memory: readMemory(sections.body('MEMORY'), report),
+    fields,
+    routes,
+    returnHandlers: sections.body('RETURN_HANDLERS').map((node) => readReturnHandler(node, report)),
+    completions: sections.entries('COMPLETE').flatMap((item) => readCompletion(item, report) ?? []),
+    messages: new Map(
+      sections.body('MESSAGES').map((node) => [node.key ?? node.text, readTemplate(node, report)]),
+    ),
+  };
+  sections.done(report);
+  return agent;
+}

@@ -1,0 +1,25 @@
+import { checkRoutes } from './checks/routes';
+import { checkWrites } from './checks/writes';
+import { Report, type Diagnostic } from './diagnostic';
+import { readProgram, type Program, type Sources } from './program';
+
+const CHECKS = [checkRoutes, checkWrites];
+
+export interface CheckedProject {
+  program: Program;
+  /** In file and line order. */
+  diagnostics: Diagnostic[];
+}
+
+export function checkProject(sources: Sources): CheckedProject {
+  const report = new Report();
+  const program = readProgram(sources, report);
+  for (const agent of program.agents.values()) for (const check of CHECKS) check(program, agent, report);
+  const diagnostics = report.diagnostics.sort(({ range: a }, { range: b }) =>
+    a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1,
+  );
+  return { program, diagnostics };
+}
+
+export const hasErrors = (diagnostics: Diagnostic[]): boolean =>
+  diagnostics.some(({ severity }) => severity === 'error');

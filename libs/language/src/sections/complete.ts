@@ -1,0 +1,24 @@
+import type { Report } from '../diagnostic';
+import { readAssignments, type Assignment } from '../expressions/assignment';
+import type { Expression } from '../expressions/compile';
+import { readTest } from '../expressions/condition';
+import { readTemplate, type Template } from '../expressions/template';
+import { Keys } from '../source/keys';
+import { entryOf, type Node } from '../source/outline';
+
+/** One `COMPLETE` entry. */
+export interface Completion {
+  when: Expression;
+  respond?: Template;
+  set: Assignment[];
+}
+
+export function readCompletion(item: Node, report: Report): Completion | undefined {
+  const keys = new Keys(entryOf(item), report, 'a COMPLETE entry');
+  const when = keys.require(readTest('PLAIN_ENGLISH_COMPLETE_WHEN'), item.range, 'WHEN');
+  const respond = keys.read(readTemplate, 'RESPOND');
+  const set = keys.gather(readAssignments, 'SET');
+  keys.notRun('TERMINAL', 'STORE', 'MODEL_CONTEXT', 'VOICE', 'RICH_CONTENT', 'FORMATS', 'ACTIONS');
+  keys.done('W360');
+  return when && { when, respond, set };
+}

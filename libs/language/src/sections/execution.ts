@@ -1,0 +1,25 @@
+import type { Report } from '../diagnostic';
+import { Keys } from '../source/keys';
+import type { Node } from '../source/outline';
+import { itemsOf, readBoolean, readDuration, readNumber } from '../source/scalars';
+
+export interface Execution {
+  idleTimeout?: number;
+  toolTimeout?: number;
+  maxFlowIterations: number;
+  escalationRecheckAfterTools: boolean;
+}
+
+export function readExecution(nodes: Node[], report: Report): Execution {
+  const own = new Keys(nodes, report, 'EXECUTION');
+  const timeouts = own.gather(itemsOf, 'timeouts');
+  const keys = new Keys([...own.rest(), ...timeouts], report, 'EXECUTION');
+  const execution = {
+    idleTimeout: keys.read(readDuration('ms'), 'session_idle_timeout', 'session_timeout_ms'),
+    toolTimeout: keys.read(readDuration('ms'), 'tool_timeout', 'tool_timeout_ms'),
+    maxFlowIterations: keys.read(readNumber, 'max_flow_iterations') ?? 100,
+    escalationRecheckAfterTools: keys.read(readBoolean, 'escalation_recheck_after_tools') ?? false,
+  };
+  for (const { key, text, range } of keys.rest()) report.notRun(range, `${key ?? text} in EXECUTION`);
+  return execution;
+}

@@ -1,0 +1,48 @@
+import type { Agent } from './agent';
+import type { Name } from './diagnostic';
+import { isWithin, reservationOf, type Reservation } from './names';
+import type { Field } from './sections/gather';
+import type { PersistentVariable } from './sections/memory';
+
+/** Derives a fact from a compiled part of a program once, however many turns ask for it. */
+export function derived<Part extends object, Fact>(derive: (part: Part) => Fact): (part: Part) => Fact {
+  const facts = new WeakMap<Part, Fact>();
+  return (part) => {
+    if (!facts.has(part)) facts.set(part, derive(part));
+    return facts.get(part) as Fact;
+  };
+}
+
+/** Every field that an agent gathers. */
+export const fieldsOf = derived((agent: Agent): Field[] => agent.fields);
+
+/** The names that an agent declares in `GATHER` or `MEMORY`. */
+export const declaredIn = derived(
+  (agent: Agent): ReadonlySet<string> =>
+    new Set(
+      [...fieldsOf(agent), ...agent.memory.session, ...agent.memory.persistent].map(({ name }) => name.text),
+    ),
+);
+
+/** The targets of an agent's own `SET`s and other plain writes. */
+export const assignedIn = (agent: Agent): Name[] =>
+  agent.completions.flatMap(({ set }) => set.map(({ target }) => target));
+
+/** A persistent path without the optional `execution_tree.` in front. */
+export const storedPath = (path: string): string => path.replace(/^execution_tree\./, '');
+
+/** The persistent declaration that covers a path. */
+export function persistentAt(agent: Agent, path: string): PersistentVariable | undefined {
+  const stored = storedPath(path);
+  return agent.memory.persistent.find(
+    ({ name, scope }) =>
+      isWithin(stored, storedPath(name.text)) && (stored === path || scope === 'execution_tree'),
+  );
+}
+
+/** Why `agent` may not have `path` written on its behalf, if it may not. */
+export function unwritable(agent: Agent, path: string): Reservation | 'read_only' | undefined {
+  const persistent = persistentAt(agent, path);
+  if (persistent?.access === 'read') return 'read_only';
+  return reservationOf(path, declaredIn(agent));
+}
