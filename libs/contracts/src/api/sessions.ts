@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Locale, ProjectId, SessionId, TimeZone } from '../names';
-import { JsonValues, MessageText, Paging } from './values';
+import { JsonValues, MessageText, Page, Paging, Success } from './values';
 
 export const SessionStatus = z.enum(['active', 'escalated', 'completed', 'abandoned', 'ended']);
 export type SessionStatus = z.infer<typeof SessionStatus>;
@@ -114,3 +114,26 @@ export const TraceQuery = z.object({
   include: z.literal('metrics').optional(),
 });
 export type TraceQuery = z.infer<typeof TraceQuery>;
+
+export const CreatedSession = Success.extend({
+  session: z.object({ id: z.string(), agentId: z.string(), agentName: z.string(), createdAt: z.string() }),
+  token: z.string().describe('It can chat and read messages in this session, and nothing else.'),
+  messages: z.array(Message).describe('What the agent said on opening.'),
+});
+export type CreatedSession = z.infer<typeof CreatedSession>;
+
+export const SessionList = Page.extend({ sessions: z.array(SessionSummary) });
+export type SessionList = z.infer<typeof SessionList>;
+
+export const SessionReply = Success.extend({ session: SessionDetail });
+export type SessionReply = z.infer<typeof SessionReply>;
+
+export const Transcript = Success.extend({ messages: z.array(Message) });
+export type Transcript = z.infer<typeof Transcript>;
+
+export const TraceList = Success.extend({
+  total: z.number(),
+  traces: z.array(TraceEvent),
+  metrics: SessionSummary.optional(),
+});
+export type TraceList = z.infer<typeof TraceList>;

@@ -33,3 +33,11 @@ export const Paging = z.object({
   offset: z.coerce.number().int().min(0).max(100_000).default(0),
 });
 export type Paging = z.infer<typeof Paging>;
+
+export const Success = z.object({ success: z.literal(true) });
+export type Success = z.infer<typeof Success>;
+
+const Pagination = z.object({ total: z.number(), offset: z.number(), limit: z.number() });
+
+/** Clients read paging from the top level or from `pagination`, so a list has both. */
+export const Page = Success.extend({ ...Pagination.shape, pagination: Pagination });

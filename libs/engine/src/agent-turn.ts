@@ -1,0 +1,79 @@
+import { complete, completionOf } from './complete';
+import { deadEnd } from './dead-end';
+import type { Steps } from './effect';
+import { ask, askToConfirmCorrection } from './gather/ask';
+import { collect, isExhausted, type Collected } from './gather/collect';
+import { missingFields } from './gather/fields';
+import { returnEarly } from './handoff/return';
+import { takeRoute } from './handoff/routes';
+import { sayLine } from './lines/lines';
+import type { Frame, Utterance } from './session';
+import type { Turn } from './turn';
+
+/** Why an agent is running. */
+export type Cause =
+  /** The customer wrote to it. */
+  | 'message'
+  /** It has just been handed the conversation. */
+  | 'handoff'
+  /** A return sends a message back through its routes. */
+  | 'replay'
+  /** Control came back, and it goes on where it paused. */
+  | 'resume';
+
+/** The customer met a question with a request of their own, or gave up on it. */
+export function changesTopic({
+  unanswered,
+  answered,
+  rejection,
+  understanding: { act },
+}: Collected): boolean {
+  return unanswered !== undefined && !answered && !rejection && (act === 'request' || act === 'decline');
+}
+
+/** The customer cannot get past a question. A waiting parent takes over, with no return effects. */
+export function* giveUp(turn: Turn, frame: Frame): Steps {
+  frame.pending = undefined;
+  if (!frame.origin?.returns) return yield* deadEnd(turn, frame, 'max_retries_exceeded');
+  sayLine(turn, frame, 'gather_given_up');
+  yield* returnEarly(turn, frame);
+}
+
+/** One turn of an agent without a flow. Each stage that answers or passes control on ends it. */
+function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Utterance): Steps {
+  const { fields } = turn.agentOf(frame);
+  const collected = utterance && (yield* collect(turn, frame, fields, utterance));
+  if (askToConfirmCorrection(turn, frame, fields)) return;
+
+  // An answer is routed as the request that led to the question.
+  const request = collected?.answered ? (frame.pending ?? utterance) : utterance;
+  if (cause !== 'resume' && (yield* takeRoute(turn, frame, request))) return;
+
+  const completion = completionOf(turn, frame, 'post_turn_eval', request);
+  if (completion) return yield* complete(turn, frame, completion);
+
+  if (collected && frame.origin?.returns && changesTopic(collected))
+    return yield* returnEarly(turn, frame, utterance);
+  if (collected?.rejection && isExhausted(turn, frame, collected.rejection.field))
+    return yield* giveUp(turn, frame);
+  const missing = missingFields(frame, fields);
+  const isRequest =
+    collected?.understanding.intent && !utterance?.sensitive && (!collected.answered || !frame.pending);
+  frame.pending = !missing.length ? undefined : isRequest ? utterance : frame.pending;
+  if (missing.length) return ask(turn, frame, missing, collected);
+
+  if (cause !== 'resume' || !turn.hasReplied)
+    yield* deadEnd(
+      turn,
+      frame,
+      'nothing_to_say',
+      cause === 'message' && !collected?.answered ? collected?.understanding : undefined,
+    );
+}
+
+/** Runs the active agent until it waits for the customer, passing control on as often as its rules say. */
+export function* runAgent(turn: Turn, frame: Frame, cause: Cause, utterance?: Utterance): Steps {
+  turn.hop();
+  frame.latest = utterance ?? frame.latest;
+  yield* runFlowless(turn, frame, cause, utterance);
+}

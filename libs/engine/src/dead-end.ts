@@ -1,0 +1,34 @@
+import type { Steps } from './effect';
+import { sayLine } from './lines/lines';
+import { endSession, type Frame } from './session';
+import type { Turn } from './turn';
+import type { Understanding } from './understand';
+
+const MAX_DEAD_ENDS = 2;
+
+/** Answers for an agent that has nothing to say. `unhandled` is the customer's message, when it led nowhere. */
+// eslint-disable-next-line require-yield
+export function* deadEnd(
+  turn: Turn,
+  frame: Frame,
+  reason: 'nothing_to_say' | 'max_retries_exceeded',
+  unhandled?: Understanding,
+): Steps {
+  const { session } = turn;
+  const isFailure =
+    reason === 'max_retries_exceeded' ||
+    (unhandled !== undefined && !['greeting', 'sign_off', 'decline'].includes(unhandled.act));
+  turn.trace(frame, 'fallback_response', { reason, count: isFailure ? (session.deadEnds ?? 0) + 1 : 0 });
+  if (!isFailure)
+    return sayLine(
+      turn,
+      frame,
+      session.counts.turns > 1 && unhandled?.act !== 'greeting' ? 'ask_more' : 'ask_need',
+    );
+
+  session.deadEnds = (session.deadEnds ?? 0) + 1;
+  if (reason === 'nothing_to_say' && session.deadEnds <= MAX_DEAD_ENDS)
+    return sayLine(turn, frame, 'not_understood');
+  sayLine(turn, frame, 'dead_end_close');
+  endSession(session, turn.now, 'ended', 'dead_end');
+}

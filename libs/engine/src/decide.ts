@@ -1,0 +1,83 @@
+import { fieldsOf, type Program } from '@handback/language';
+import { runAgent } from './agent-turn';
+import { fireDeadlines } from './deadlines';
+import type { Steps } from './effect';
+import type { Input } from './inputs';
+import { sayLine } from './lines/lines';
+import { resetSession } from './open';
+import { outcomeOf, type Outcome } from './outcome';
+import { activeFrame, hasEnded, type Session, type Utterance } from './session';
+import { LoopLimit, Turn, type Host } from './turn';
+
+function awaitsSensitiveAnswer(turn: Turn): boolean {
+  const frame = activeFrame(turn.session);
+  return fieldsOf(turn.agentOf(frame)).some(({ name, masking }) => masking && name.text === frame.asked);
+}
+
+function hear(turn: Turn, text: string, sensitive: boolean): Utterance {
+  turn.said.push({ role: 'user', content: text });
+  if (!hasEnded(turn.session)) turn.session.activeAt = turn.now;
+  return (turn.utterance = { text, sensitive: sensitive || undefined, understood: {} });
+}
+
+function* takeMessage(turn: Turn, utterance: Utterance): Steps {
+  const { session } = turn;
+  const frame = activeFrame(session);
+  if (hasEnded(session)) return sayLine(turn, frame, 'conversation_complete');
+  if (session.flagged) return sayLine(turn, frame, 'flagged');
+  yield* runAgent(turn, frame, 'message', utterance);
+}
+
+function* take(turn: Turn, input: Input): Steps {
+  // The question on the customer's screen is the one from before any deadline fired.
+  const sensitive = awaitsSensitiveAnswer(turn);
+  yield* fireDeadlines(turn);
+  switch (input.type) {
+    case 'message':
+      turn.messageMetadata = input.metadata;
+      return yield* takeMessage(turn, hear(turn, input.text, sensitive));
+    case 'reset':
+      return resetSession(turn);
+    case 'open':
+    case 'timer':
+      return;
+  }
+}
+
+/** Works out one turn. It changes `session` in place, and is a pure function of its arguments and its effects' results. */
+export function* decide(program: Program, session: Session, input: Input, host: Host): Steps<Outcome> {
+  const turn = new Turn(program, session, host);
+  const before = activeFrame(session).agent;
+  session.counts.turns++;
+  try {
+    yield* take(turn, input);
+  } catch (error) {
+    if (!(error instanceof LoopLimit)) throw error;
+    turn.trace(activeFrame(session), 'error', { code: 'max_iterations' });
+    sayLine(turn, activeFrame(session), 'max_iterations');
+  }
+  return outcomeOf(turn, before);
+}
+
+/** The outcome of an input that could not be worked out. Nothing changes, and whoever sent it is told. */
+export function setAside(
+  program: Program,
+  session: Session,
+  input: Input,
+  host: Host,
+  reason: string,
+): Outcome {
+  const turn = new Turn(program, session, host);
+  const frame = activeFrame(session);
+  session.counts.turns++;
+  turn.trace(frame, 'error', { code: 'input_set_aside', reason });
+  if (input.type === 'message') {
+    hear(turn, input.text, awaitsSensitiveAnswer(turn));
+    sayLine(turn, frame, 'error_default');
+  } else
+    turn.answer = {
+      refusal: 'INTERNAL_ERROR',
+      message: 'This could not be carried out, and nothing has changed.',
+    };
+  return outcomeOf(turn, frame.agent);
+}

@@ -1,0 +1,11 @@
+export { nextDeadline } from './deadlines';
+export * from './decide';
+export * from './effect';
+export type * from './inputs';
+export type { LineKey } from './lines/lines';
+export { scrub } from './memory/masking';
+export { openSession } from './open';
+export { threadsOf, type Outcome } from './outcome';
+export * from './session';
+export type { Answer, Host, Said, Traced } from './turn';
+export { understandEffect, type Form, type Question, type Reading, type Understanding } from './understand';

@@ -1,0 +1,35 @@
+import { compileTemplate, Report, startOf, type Template, type Values } from '@handback/language';
+import { scopeOf, type ScopeOptions } from '../memory/scope';
+import type { Frame } from '../session';
+import type { Turn } from '../turn';
+import { ENGLISH } from './en';
+
+export type LineKey = keyof typeof ENGLISH;
+
+const BUILT_IN = Object.fromEntries(
+  Object.entries(ENGLISH).map(([key, text]) => [key, compileTemplate(text, startOf(key), new Report())]),
+) as Record<LineKey, Template>;
+
+/** Text for people to read, so sensitive values are masked. */
+export const render = (turn: Turn, frame: Frame, template: Template, options?: ScopeOptions): string =>
+  template.render(scopeOf(turn, frame, { ...options, masked: true }));
+
+export const line = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): string =>
+  render(turn, frame, turn.agentOf(frame).messages.get(key) ?? BUILT_IN[key], { locals });
+
+export const sayLine = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): void =>
+  turn.say(frame, line(turn, frame, key, locals));
+
+export const respond = (turn: Turn, frame: Frame, template: Template, options?: ScopeOptions): void =>
+  turn.say(frame, render(turn, frame, template, options));
+
+/** How a field or parameter is named to the customer. */
+export function labelOf(turn: Turn, frame: Frame, name: string): string {
+  const authored = turn.agentOf(frame).messages.get(`gather_field_label_${name}`);
+  return authored
+    ? render(turn, frame, authored)
+    : name
+        .replace(/(?<=\p{Ll})(?=\p{Lu})|_+/gu, ' ')
+        .trim()
+        .toLowerCase();
+}

@@ -1,0 +1,100 @@
+import {
+  memberOf,
+  persistentAt,
+  storedPath,
+  valueAt,
+  type Scope,
+  type Value,
+  type Values,
+} from '@handback/language';
+import type { Frame, Utterance, Variables } from '../session';
+import type { Turn } from '../turn';
+import { shownValues } from './masking';
+
+function sessionFacts({ session, messageMetadata }: Turn): Values {
+  const { id, projectId, channel, locale, timeZone, caller } = session;
+  const current = { language: locale.split('-')[0] ?? locale, locale, timezone: timeZone };
+  return {
+    ...caller,
+    sessionId: id,
+    projectId,
+    channel,
+    interaction: { current },
+    messageMetadata: messageMetadata ?? null,
+  };
+}
+
+type Supplier = (turn: Turn, frame: Frame, utterance?: Utterance) => Value | undefined;
+
+const language: Supplier = ({ session }) => session.locale.split('-')[0];
+
+/** The names that the runtime supplies. */
+const SUPPLIED = new Map<string, Supplier>([
+  ['intent', (_, frame, utterance) => utterance?.understood[frame.agent]?.intent],
+  ['input', (_, __, utterance) => utterance?.text],
+  ['turn_input', (turn) => turn.utterance?.text],
+  ['session', sessionFacts],
+  [
+    'system',
+    (turn, frame) => ({
+      channel: turn.session.channel,
+      channelType: turn.session.channel,
+      isVoice: false,
+      locale: turn.session.locale,
+      language: language(turn, frame) ?? null,
+    }),
+  ],
+  ['caller', ({ session }) => session.caller],
+  ['_metadata', ({ session }) => session.metadata],
+  ['session_id', ({ session }) => session.id],
+  ['project_id', ({ session }) => session.projectId],
+  ['user_id', ({ session }) => session.caller?.['userId']],
+  ['channel', ({ session }) => session.channel],
+  ['locale', ({ session }) => session.locale],
+  ['language', language],
+]);
+
+export interface ScopeOptions {
+  /** The message being handled: the source of `intent` and `input`. */
+  utterance?: Utterance;
+  /** Names that exist for this one evaluation, ahead of all others. */
+  locals?: Values;
+  /** Sensitive values read as their masks. */
+  masked?: boolean;
+}
+
+/** What an agent's expressions and templates can read. */
+export function scopeOf(turn: Turn, frame: Frame, { utterance, locals, masked }: ScopeOptions = {}): Scope {
+  const agent = turn.agentOf(frame);
+  const valuesOf = (variables?: Variables): Values | undefined =>
+    variables && masked ? shownValues(variables) : variables?.values;
+  const scope: Scope = {
+    now: () => turn.now,
+    random: () => turn.host.random(),
+    read(path) {
+      const root = path[0] ?? '';
+      if (locals && Object.hasOwn(locals, root)) return valueAt(locals, path);
+      const persistent = agent.memory.persistent.length ? persistentAt(agent, path.join('.')) : undefined;
+      if (persistent) {
+        if (persistent.access === 'write') return undefined;
+        const stored = storedPath(path.join('.')).split('.');
+        const depth = storedPath(persistent.name.text).split('.').length;
+        return (
+          valueAt(valuesOf(turn.session.memory), stored) ??
+          valueAt(persistent.initial?.evaluate(scope), stored, depth)
+        );
+      }
+      if (Object.hasOwn(frame.values, root)) return valueAt(valuesOf(frame), path);
+      const supplier = SUPPLIED.get(root);
+      return valueAt(
+        supplier ? supplier(turn, frame, utterance) : memberOf(turn.session.caller, root),
+        path,
+        1,
+      );
+    },
+  };
+  return scope;
+}
+
+export const readVariable = (turn: Turn, frame: Frame, path: string): Value | undefined =>
+  scopeOf(turn, frame).read(path.split('.'));

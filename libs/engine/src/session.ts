@@ -1,0 +1,106 @@
+import type { SessionStatus } from '@handback/contracts';
+import type { Masking, Value, Values } from '@handback/language';
+import type { Understanding } from './understand';
+
+/** A customer's message, kept for as long as a return may replay it. */
+export interface Utterance {
+  text: string;
+  /** It answers a sensitive question, so it is never forwarded or replayed. */
+  sensitive?: boolean;
+  /** What each agent made of it, so that a replay is not classified again. */
+  understood: Record<string, Understanding>;
+}
+
+/** Variables, and which of them hold something sensitive. */
+export interface Variables {
+  values: Values;
+  masks?: Record<string, Masking>;
+}
+
+/** How a child came to have the conversation. */
+export interface Origin {
+  /** The place of the route among the parent's. */
+  route: number;
+  returns: boolean;
+  turn: number;
+  utterance?: Utterance;
+  /** When RETURN_TIMEOUT takes the conversation back. */
+  deadline?: number;
+}
+
+/** One agent's thread. */
+export interface Frame extends Variables {
+  agent: string;
+  origin?: Origin;
+  /** The number of the first message of the session that this agent may be shown. */
+  historyFrom: number;
+  /** The fields that the customer filled. */
+  given?: string[];
+  /** The field whose answer is awaited. */
+  asked?: string;
+  rejections?: Record<string, number>;
+  /** A new value for a filled field, until the customer confirms it. */
+  correction?: { field: string; value: Value };
+  /** The request to route once the fields that its route needs are filled. */
+  pending?: Utterance;
+  latest?: Utterance;
+}
+
+export interface Secret {
+  text: string;
+  shown: string;
+}
+
+export interface Session {
+  id: string;
+  projectId: string;
+  status: SessionStatus;
+  disposition?: string;
+  createdAt: number;
+  /** When the customer or a person last did something. */
+  activeAt: number;
+  endedAt?: number;
+  locale: string;
+  timeZone: string;
+  channel: string;
+  /** Vouched for by the holder of a key. */
+  caller?: Values;
+  /** Vouched for by nobody. */
+  metadata?: Values;
+  /** From the entry agent to the active one. Finished one-way parents stay, so that cycles can be refused. */
+  stack: Frame[];
+  /** Children that handed back early. */
+  paused?: Frame[];
+  /** Persistent paths, shared by every agent that declares them. */
+  memory?: Variables;
+  /** Sensitive answers, to be found and masked in free text. */
+  secrets?: Secret[];
+  /** Built-in lines sent in a row for want of anything to say. */
+  deadEnds?: number;
+  /** Marked as escalated, with nobody at a desk. */
+  flagged?: boolean;
+  counts: {
+    turns: number;
+    messages: number;
+    events: number;
+    handoffs: number;
+    errors: number;
+    tokens: number;
+  };
+}
+
+export const activeFrame = ({ stack }: Session): Frame => stack.at(-1) as Frame;
+
+export const parentOf = ({ stack }: Session, frame: Frame): Frame | undefined =>
+  stack[stack.indexOf(frame) - 1];
+
+export const hasEnded = (session: Session): boolean => session.endedAt !== undefined;
+
+export function endSession(session: Session, at: number, status: SessionStatus, disposition?: string): void {
+  Object.assign(session, { status, disposition, endedAt: at, paused: undefined, flagged: undefined });
+  // Nothing can be replayed any more.
+  for (const frame of session.stack) {
+    frame.latest = frame.pending = frame.correction = undefined;
+    if (frame.origin) frame.origin.utterance = undefined;
+  }
+}

@@ -1,0 +1,71 @@
+import type { ActionType, ErrorCode, Json, Message } from '@handback/contracts';
+import type { Agent, Program, Values } from '@handback/language';
+import type { Frame, Session, Utterance } from './session';
+
+/** Time and chance, which must be the same whenever the turn is run again. */
+export interface Host {
+  now: number;
+  random(): number;
+}
+
+export type Said = Pick<Message, 'role' | 'content' | 'name'>;
+
+export interface Traced {
+  type: string;
+  agent: string;
+  data: Record<string, unknown>;
+}
+
+/** What the caller of an input other than a message is told. */
+export type Answer = { data: Json } | { refusal: ErrorCode; message: string };
+
+const MAX_HOPS = 50;
+
+/** Ends a turn whose agents keep passing it round. */
+export class LoopLimit extends Error {}
+
+/** One input being worked on: the session as it changes, and everything said and traced on the way. */
+export class Turn {
+  readonly said: Said[] = [];
+  readonly traced: Traced[] = [];
+  readonly now: number;
+  /** The customer's message that started the turn. */
+  utterance?: Utterance;
+  messageMetadata?: Values;
+  /** Set where the turn's action cannot be told from the session alone. */
+  action?: ActionType;
+  answer?: Answer;
+  replays = 0;
+  /** One-way children that have handed this turn back, and are not tried again in it. */
+  readonly handedBack: string[] = [];
+  private hops = 0;
+
+  constructor(
+    readonly program: Program,
+    readonly session: Session,
+    readonly host: Host,
+  ) {
+    this.now = host.now;
+  }
+
+  agentOf(frame: Frame): Agent {
+    return this.program.agents.get(frame.agent) as Agent;
+  }
+
+  trace(frame: Frame, type: string, data: Record<string, unknown> = {}): void {
+    this.traced.push({ type, agent: frame.agent, data });
+  }
+
+  say(frame: Frame, text: string): void {
+    if (text.trim()) this.said.push({ role: 'assistant', name: frame.agent, content: text });
+  }
+
+  get hasReplied(): boolean {
+    return this.said.at(-1)?.role === 'assistant';
+  }
+
+  /** Counts one passing of control. */
+  hop(): void {
+    if (++this.hops > MAX_HOPS) throw new LoopLimit();
+  }
+}

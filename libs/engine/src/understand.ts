@@ -1,0 +1,81 @@
+import { derived, type Agent, type Field, type Value } from '@handback/language';
+import { effectKind, type Steps } from './effect';
+import type { LineKey } from './lines/lines';
+import type { Frame, Utterance } from './session';
+import type { Turn } from './turn';
+
+/** The fields that a message may speak of. */
+export interface Form {
+  open: Field[];
+  /** These change only through a correction. */
+  filled: Field[];
+  /** The question that the message follows. */
+  asked?: Field;
+}
+
+export interface Question extends Form {
+  text: string;
+  agent: Agent;
+  /** The waiting parents. A message that matches one of their intents may be a change of topic. */
+  parents: Agent[];
+  /** The conditions in plain words that the agent's next decisions depend on. */
+  prose: string[];
+  locale: string;
+  timeZone: string;
+  now: number;
+}
+
+/** A value that has passed its field's type and rules, or the line that says why not. */
+export type Reading =
+  { value: Value } | { rejected: LineKey; /** What was offered, so that it can be masked. */ text?: string };
+
+export interface Understanding {
+  /** `request` is a question or a change of topic; `decline` is "never mind"; `unsure` is "I don't know". */
+  act: 'statement' | 'request' | 'greeting' | 'sign_off' | 'decline' | 'unsure';
+  intent?: { category: string; confidence: number };
+  /** It matches an intent of a waiting parent. */
+  matchesParent?: boolean;
+  /** By open field. */
+  answers?: Record<string, Reading>;
+  correction?: { field: string; value: Value };
+  /** Set when the message is a yes or a no. */
+  yes?: boolean;
+  wantsPerson?: boolean;
+  /** The prose conditions that hold. */
+  holds?: string[];
+}
+
+export const understandEffect = effectKind<Question, Understanding>('understand');
+
+const proseOf = derived((agent: Agent): string[] => agent.routes.flatMap(({ when }) => when?.prose ?? []));
+
+/** What this agent makes of a message. Each agent reads each message once. */
+export function* understand(
+  turn: Turn,
+  frame: Frame,
+  utterance: Utterance,
+  form: Form,
+): Steps<Understanding> {
+  const known = utterance.understood[frame.agent];
+  if (known && Object.hasOwn(utterance.understood, frame.agent)) return known;
+  const { session, now } = turn;
+  const agent = turn.agentOf(frame);
+  const parents = session.stack
+    .filter((_, at) => session.stack[at + 1]?.origin?.returns)
+    .map((parent) => turn.agentOf(parent));
+  const { locale, timeZone } = session;
+  const question = {
+    ...form,
+    text: utterance.text,
+    agent,
+    parents,
+    prose: proseOf(agent),
+    locale,
+    timeZone,
+    now,
+  };
+  const understanding = yield* understandEffect.perform(frame.agent, question);
+  if (agent.intents.categories.length && !form.asked)
+    turn.trace(frame, 'pipeline_classify', { ...understanding.intent });
+  return (utterance.understood[frame.agent] = understanding);
+}
