@@ -1,0 +1,63 @@
+import { Queue, Worker } from 'bullmq';
+import type { Redis } from 'ioredis';
+import type { OnError, Timers } from '../ports';
+
+const CONCURRENCY = 256;
+
+export class BullTimers implements Timers {
+  private readonly queues = new Map<string, Queue<string>>();
+  private readonly workers: Worker[] = [];
+  private readonly prefix: string;
+
+  constructor(
+    private readonly connection: Redis,
+    namespace: string,
+    private readonly onError: OnError,
+  ) {
+    // The hash tag keeps a queue's keys in one slot of a Redis Cluster.
+    this.prefix = `${namespace}:{timers}`;
+  }
+
+  private queueOf(name: string): Queue<string> {
+    const { connection, prefix } = this;
+    const queue =
+      this.queues.get(name) ??
+      new Queue<string>(name, { connection, prefix, streams: { events: { maxLen: 100 } } }).on(
+        'error',
+        (error) => this.onError(error, 'timers'),
+      );
+    this.queues.set(name, queue);
+    return queue;
+  }
+
+  set(queue: string, jobId: string, runId: string, delay: number): void {
+    // BullMQ keeps the colon for itself.
+    const options = {
+      jobId: encodeURIComponent(jobId),
+      delay: Math.max(0, delay),
+      removeOnComplete: true,
+      removeOnFail: true,
+    };
+    this.queueOf(queue)
+      .add(queue, runId, options)
+      .catch((error: unknown) => this.onError(error, 'timers'));
+  }
+
+  consume(queue: string, handler: (runId: string) => Promise<void>): void {
+    const { connection, prefix } = this;
+    const worker = new Worker<string>(queue, ({ data }) => handler(data), {
+      connection,
+      prefix,
+      concurrency: CONCURRENCY,
+    });
+    this.workers.push(worker.on('error', (error) => this.onError(error, 'timers')));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([
+      ...this.workers.map((worker) => worker.close(true)),
+      ...[...this.queues.values()].map((queue) => queue.close()),
+    ]);
+    this.connection.disconnect();
+  }
+}

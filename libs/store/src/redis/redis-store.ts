@@ -1,0 +1,187 @@
+import { crc32 } from 'node:zlib';
+import type { Redis } from 'ioredis';
+import { Listeners } from '../listeners';
+import type {
+  Acceptance,
+  Claim,
+  Commit,
+  Committed,
+  Lease,
+  Offer,
+  Operation,
+  PageQuery,
+  Run,
+  Scored,
+  ScoreRange,
+  Store,
+} from '../store';
+import { SCRIPTS } from './scripts';
+
+/** Part of the stored format: a run is found by it. */
+const SHARDS = 8;
+
+type Argument = string | number;
+type Scripts = Record<`run_${keyof typeof SCRIPTS}`, (shard: string, args: Argument[]) => Promise<unknown>>;
+
+const pairsOf = (flat: string[]): [string, string][] =>
+  flat.flatMap((first, at) => (at % 2 ? [] : [[first, flat[at + 1] ?? '']]));
+
+const byScore = (a: Scored, b: Scored): number =>
+  a.score - b.score || Buffer.compare(Buffer.from(a.member), Buffer.from(b.member));
+
+export class RedisStore implements Store {
+  private readonly shards: string[];
+  private readonly listeners = new Listeners();
+  private readonly scripts: Scripts;
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly subscriber: Redis,
+    private readonly namespace: string,
+  ) {
+    this.shards = Array.from({ length: SHARDS }, (_, shard) => `${namespace}:{${shard}}:`);
+    for (const [name, lua] of Object.entries(SCRIPTS))
+      redis.defineCommand(`run_${name}`, { lua, numberOfKeys: 1 });
+    this.scripts = redis as unknown as Scripts;
+    subscriber.on('message', (channel: string, message: string) => this.listeners.tell(channel, message));
+  }
+
+  private shardOf(id: string): string {
+    return this.shards[crc32(id.split('/', 1)[0] ?? id) % SHARDS] as string;
+  }
+
+  /** Channels belong to no shard, so they get the namespace here. */
+  private pushOperations(args: Argument[], operations: Operation[]): Argument[] {
+    for (const operation of operations) {
+      const channelAt = args.length + (operation[0] === 'announce' ? 1 : operation[0] === 'append' ? 3 : NaN);
+      args.push(...operation);
+      if (args[channelAt]) args[channelAt] = `${this.namespace}:${args[channelAt]}`;
+    }
+    return args;
+  }
+
+  async accept({ kind, id }: Run, { input, now, create, maxDepth, once }: Offer): Promise<Acceptance> {
+    const args = [kind, id, input, now, create ? 1 : '', maxDepth, once?.key ?? '', once?.fingerprint ?? ''];
+    const [status, seq, detail] = (await this.scripts.run_accept(this.shardOf(id), args)) as [
+      Acceptance['status'],
+      number,
+      Argument,
+    ];
+    if (status === 'accepted') return { status, seq, idle: detail === 1 };
+    return status === 'duplicate' ? { status, seq, fingerprint: String(detail) } : { status };
+  }
+
+  async claim(
+    { kind, id }: Run,
+    { token, now, until }: Lease,
+    wakeInput: string,
+  ): Promise<Claim | undefined> {
+    const claimed = (await this.scripts.run_claim(this.shardOf(id), [
+      kind,
+      id,
+      token,
+      now,
+      until,
+      wakeInput,
+    ])) as [number, string, string, number, string[]] | null;
+    if (!claimed) return undefined;
+    const [seq, input, state, claims, journal] = claimed;
+    return { seq, input, state: state || undefined, claims, journal: Object.fromEntries(pairsOf(journal)) };
+  }
+
+  async commit(
+    { kind, id }: Run,
+    { token, now, until }: Lease,
+    { mode, operations, journal, state, wakeAt }: Commit,
+  ): Promise<Committed> {
+    const slots = journal ? Object.entries(journal) : [];
+    const args = this.pushOperations(
+      [kind, id, token, now, until, mode, state ?? '', wakeAt ?? '', slots.length, ...slots.flat()],
+      operations,
+    );
+    const [status, input] = (await this.scripts.run_commit(this.shardOf(id), args)) as [
+      Committed['status'],
+      string,
+    ];
+    return status === 'next' ? { status, input } : { status };
+  }
+
+  due(kind: string, now: number, limit: number): Promise<Scored[]> {
+    return this.page([`due:${kind}`], { max: now, offset: 0, limit });
+  }
+
+  async write(home: string, operations: Operation[], now: number): Promise<void> {
+    await this.scripts.run_write(this.shardOf(home), this.pushOperations([now], operations));
+  }
+
+  async state({ kind, id }: Run): Promise<string | undefined> {
+    const [head, state] = await this.redis.hmget(`${this.shardOf(id)}run:${kind}:${id}`, 'h', 's');
+    return head ? (state ?? '') : undefined;
+  }
+
+  async get(home: string, key: string): Promise<string | undefined> {
+    return (await this.redis.get(this.shardOf(home) + key)) ?? undefined;
+  }
+
+  log(home: string, key: string, from: number, count?: number): Promise<string[]> {
+    return this.redis.lrange(this.shardOf(home) + key, from, count === undefined ? -1 : from + count - 1);
+  }
+
+  private everywhere<T>(keys: string[], read: (key: string) => Promise<T>): Promise<T[]> {
+    return Promise.all(this.shards.flatMap((shard) => keys.map((key) => read(shard + key))));
+  }
+
+  async page(indexes: string[], { min, max, offset, limit, descending }: PageQuery): Promise<Scored[]> {
+    const [low, high, count] = [min ?? '-inf', max ?? '+inf', offset + limit];
+    const parts = await this.everywhere(indexes, (key) =>
+      descending
+        ? this.redis.zrevrangebyscore(key, high, low, 'WITHSCORES', 'LIMIT', 0, count)
+        : this.redis.zrangebyscore(key, low, high, 'WITHSCORES', 'LIMIT', 0, count),
+    );
+    const merged = parts.flatMap(pairsOf).map(([member, score]) => ({ member, score: Number(score) }));
+    return merged.sort(descending ? (a, b) => byScore(b, a) : byScore).slice(offset, count);
+  }
+
+  async count(indexes: string[], { min, max }: ScoreRange = {}): Promise<number> {
+    const counts = await this.everywhere(indexes, (key) =>
+      this.redis.zcount(key, min ?? '-inf', max ?? '+inf'),
+    );
+    return counts.reduce((sum, count) => sum + count, 0);
+  }
+
+  async counters(key: string): Promise<Record<string, number>> {
+    const totals = new Map<string, number>();
+    for (const counters of await this.everywhere([key], (full) => this.redis.hgetall(full))) {
+      for (const [field, amount] of Object.entries(counters))
+        totals.set(field, (totals.get(field) ?? 0) + Number(amount));
+    }
+    return Object.fromEntries(totals);
+  }
+
+  async listen(name: string, listener: (message: string) => void): Promise<() => void> {
+    const channel = `${this.namespace}:${name}`;
+    // While the connection is down there is nothing to unsubscribe from.
+    const stop = (): void =>
+      void (
+        this.listeners.remove(channel, listener) &&
+        this.subscriber.unsubscribe(channel).catch(() => undefined)
+      );
+    this.listeners.add(channel, listener);
+    try {
+      await this.subscriber.subscribe(channel);
+    } catch (error) {
+      stop();
+      throw error;
+    }
+    return stop;
+  }
+
+  isUp(): boolean {
+    return this.redis.status === 'ready' && this.subscriber.status === 'ready';
+  }
+
+  async close(): Promise<void> {
+    this.redis.disconnect();
+    this.subscriber.disconnect();
+  }
+}

@@ -1,0 +1,100 @@
+import Driver from 'libsql';
+
+const SCHEMA = `
+CREATE TABLE IF NOT EXISTS runs (
+  run INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL, head INTEGER NOT NULL, tail INTEGER NOT NULL, state TEXT,
+  token TEXT, lease_end INTEGER, claims INTEGER NOT NULL DEFAULT 0, wake INTEGER, due INTEGER,
+  parked INTEGER NOT NULL DEFAULT 0, filled INTEGER NOT NULL DEFAULT 0, journal INTEGER NOT NULL DEFAULT 0, UNIQUE (kind, id));
+CREATE INDEX IF NOT EXISTS runs_due ON runs (kind, due) WHERE due IS NOT NULL;
+CREATE TABLE IF NOT EXISTS inputs (run INTEGER, seq INTEGER, input TEXT NOT NULL, PRIMARY KEY (run, seq)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS journal (run INTEGER, slot TEXT, value TEXT NOT NULL, PRIMARY KEY (run, slot)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS once (run INTEGER, key TEXT, seq INTEGER NOT NULL, fingerprint TEXT NOT NULL, PRIMARY KEY (run, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS logs (key TEXT NOT NULL, position INTEGER NOT NULL, value TEXT NOT NULL, UNIQUE (key, position));
+CREATE TABLE IF NOT EXISTS scores (name TEXT, member TEXT, score REAL NOT NULL, PRIMARY KEY (name, member)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS scores_in_order ON scores (name, score, member);
+CREATE TABLE IF NOT EXISTS counters (key TEXT, field TEXT, amount INTEGER NOT NULL, PRIMARY KEY (key, field)) WITHOUT ROWID;
+`;
+
+type Parameter = string | number | null;
+
+interface Job {
+  work(): unknown;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** The SQLite file, with prepared statements and one transaction for all of a tick's writes. */
+export class Database {
+  private readonly driver: Driver.Database;
+  private readonly statements = new Map<string, Driver.Statement>();
+  private jobs: Job[] = [];
+  private afterCommit: (() => void)[] = [];
+  isOpen = true;
+
+  constructor(file: string) {
+    // The timeout lets a command such as `handback keys` share the file with a running server.
+    this.driver = new Driver(file, { timeout: 5000 });
+    // Under WAL, NORMAL survives the death of the process. FAST zeroes erased rows where that costs no extra I/O.
+    this.driver.exec(
+      `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; ${SCHEMA}`,
+    );
+  }
+
+  private prepared(sql: string, reads: boolean): Driver.Statement {
+    let statement = this.statements.get(sql);
+    if (!statement)
+      this.statements.set(
+        sql,
+        (statement = reads ? this.driver.prepare(sql).raw() : this.driver.prepare(sql)),
+      );
+    return statement;
+  }
+
+  run(sql: string, ...parameters: Parameter[]): Driver.RunResult {
+    return this.prepared(sql, false).run(parameters);
+  }
+
+  row<Row extends unknown[]>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.prepared(sql, true).get(parameters) as Row | undefined;
+  }
+
+  rows<Row extends unknown[]>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.prepared(sql, true).all(parameters) as Row[];
+  }
+
+  /** Resolves once the work is committed. */
+  transact<T>(work: () => T): Promise<T> {
+    if (!this.isOpen) return Promise.reject(new Error('The database is closed.'));
+    if (!this.jobs.length) setImmediate(() => this.flush());
+    return new Promise((resolve, reject) => this.jobs.push({ work, resolve, reject }));
+  }
+
+  onCommit(action: () => void): void {
+    this.afterCommit.push(action);
+  }
+
+  private flush(): void {
+    const { jobs } = this;
+    if (!jobs.length) return;
+    this.jobs = [];
+    this.afterCommit = [];
+    let results: unknown[];
+    try {
+      this.run('BEGIN IMMEDIATE');
+      results = jobs.map((job) => job.work());
+      this.run('COMMIT');
+    } catch (error) {
+      if (this.driver.inTransaction) this.run('ROLLBACK');
+      return jobs.forEach((job) => job.reject(error));
+    }
+    jobs.forEach((job, at) => job.resolve(results[at]));
+    for (const action of this.afterCommit) action();
+  }
+
+  close(): void {
+    this.flush();
+    this.isOpen = false;
+    this.driver.close();
+  }
+}

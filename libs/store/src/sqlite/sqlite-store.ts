@@ -1,0 +1,202 @@
+import { Listeners } from '../listeners';
+import type {
+  Acceptance,
+  Claim,
+  Commit,
+  Committed,
+  Lease,
+  Offer,
+  Operation,
+  PageQuery,
+  Run,
+  Scored,
+  ScoreRange,
+  Store,
+} from '../store';
+import { Database } from './database';
+import * as runs from './runs';
+
+const scored = ([member, score]: [string, number]): Scored => ({ member, score });
+
+/** One file is one shard, so `home` plays no part. */
+export class SqliteStore implements Store {
+  private readonly db: Database;
+  private readonly listeners = new Listeners();
+
+  constructor(file: string) {
+    this.db = new Database(file);
+  }
+
+  private announce(channel: string, message: string): void {
+    this.db.onCommit(() => this.listeners.tell(channel, message));
+  }
+
+  private apply(operation: Operation, now: number): unknown {
+    const { db } = this;
+    switch (operation[0]) {
+      case 'put':
+        return db.run('INSERT OR REPLACE INTO entries VALUES (?, ?)', operation[1], operation[2]);
+      case 'putIfAbsent':
+        return db.run('INSERT OR IGNORE INTO entries VALUES (?, ?)', operation[1], operation[2]);
+      case 'delete':
+        return ['entries', 'logs', 'counters'].map((table) =>
+          db.run(`DELETE FROM ${table} WHERE key = ?`, operation[1]),
+        );
+      case 'append': {
+        const [, key, value, channel, tag] = operation;
+        if (channel) this.announce(channel, `${tag}\n${value}`);
+        return db.run(
+          'INSERT INTO logs VALUES (?1, ifnull((SELECT max(position) + 1 FROM logs WHERE key = ?1), 0), ?2)',
+          key,
+          value,
+        );
+      }
+      case 'score':
+        return db.run(
+          'INSERT OR REPLACE INTO scores VALUES (?, ?, ?)',
+          operation[1],
+          operation[2],
+          operation[3],
+        );
+      case 'unscore':
+        return db.run('DELETE FROM scores WHERE name = ? AND member = ?', operation[1], operation[2]);
+      case 'increment':
+        return db.run(
+          'INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3',
+          operation[1],
+          operation[2],
+          operation[3],
+        );
+      case 'send':
+        return runs.accept(
+          db,
+          { kind: operation[1], id: operation[2] },
+          { input: operation[3], now, create: true, maxDepth: Infinity },
+        );
+      case 'fill':
+        return runs.fill(
+          db,
+          { kind: operation[1], id: operation[2] },
+          operation[3],
+          operation[4],
+          operation[5],
+          now,
+        );
+      case 'erase':
+        return runs.erase(db, { kind: operation[1], id: operation[2] });
+      case 'announce':
+        return this.announce(operation[1], operation[2]);
+    }
+  }
+
+  private applyAll(operations: Operation[], now: number): void {
+    for (const operation of operations) this.apply(operation, now);
+  }
+
+  accept(run: Run, offer: Offer): Promise<Acceptance> {
+    return this.db.transact(() => runs.accept(this.db, run, offer));
+  }
+
+  claim(run: Run, lease: Lease, wakeInput: string): Promise<Claim | undefined> {
+    return this.db.transact(() => runs.claim(this.db, run, lease, wakeInput));
+  }
+
+  commit(run: Run, lease: Lease, commit: Commit): Promise<Committed> {
+    return this.db.transact(() =>
+      runs.commit(this.db, run, lease, commit, () => this.applyAll(commit.operations, lease.now)),
+    );
+  }
+
+  async due(kind: string, now: number, limit: number): Promise<Scored[]> {
+    return this.db
+      .rows<[string, number]>(
+        'SELECT id, due FROM runs WHERE kind = ? AND due <= ? ORDER BY due LIMIT ?',
+        kind,
+        now,
+        limit,
+      )
+      .map(scored);
+  }
+
+  write(_home: string, operations: Operation[], now: number): Promise<void> {
+    return this.db.transact(() => this.applyAll(operations, now));
+  }
+
+  async state({ kind, id }: Run): Promise<string | undefined> {
+    return this.db.row<[string]>(
+      "SELECT ifnull(state, '') FROM runs WHERE kind = ? AND id = ?",
+      kind,
+      id,
+    )?.[0];
+  }
+
+  async get(_home: string, key: string): Promise<string | undefined> {
+    return this.db.row<[string]>('SELECT value FROM entries WHERE key = ?', key)?.[0];
+  }
+
+  async log(_home: string, key: string, from: number, count = -1): Promise<string[]> {
+    return this.db
+      .rows<[string]>(
+        'SELECT value FROM logs WHERE key = ? AND position >= ? ORDER BY position LIMIT ?',
+        key,
+        from,
+        count,
+      )
+      .map(([value]) => value);
+  }
+
+  async page(
+    indexes: string[],
+    { min = -Number.MAX_VALUE, max = Number.MAX_VALUE, offset, limit, descending }: PageQuery,
+  ): Promise<Scored[]> {
+    if (!indexes.length) return [];
+    // SQLite merges the parts of a UNION ALL in index order, without sorting them.
+    const parts = indexes.map(
+      (_, at) => `SELECT member, score FROM scores WHERE name = ?${at + 5} AND score BETWEEN ?1 AND ?2`,
+    );
+    const order = descending ? 'score DESC, member DESC' : 'score, member';
+    return this.db
+      .rows<[string, number]>(
+        `${parts.join(' UNION ALL ')} ORDER BY ${order} LIMIT ?3 OFFSET ?4`,
+        min,
+        max,
+        limit,
+        offset,
+        ...indexes,
+      )
+      .map(scored);
+  }
+
+  async count(
+    indexes: string[],
+    { min = -Number.MAX_VALUE, max = Number.MAX_VALUE }: ScoreRange = {},
+  ): Promise<number> {
+    const countOf = (index: string): number =>
+      this.db.row<[number]>(
+        'SELECT count(*) FROM scores WHERE name = ? AND score BETWEEN ? AND ?',
+        index,
+        min,
+        max,
+      )?.[0] ?? 0;
+    return indexes.reduce((sum, index) => sum + countOf(index), 0);
+  }
+
+  async counters(key: string): Promise<Record<string, number>> {
+    return Object.fromEntries(
+      this.db.rows<[string, number]>('SELECT field, amount FROM counters WHERE key = ?', key),
+    );
+  }
+
+  async listen(channel: string, listener: (message: string) => void): Promise<() => void> {
+    this.listeners.add(channel, listener);
+    return () => void this.listeners.remove(channel, listener);
+  }
+
+  isUp(): boolean {
+    return this.db.isOpen;
+  }
+
+  async close(): Promise<void> {
+    this.db.close();
+  }
+}
