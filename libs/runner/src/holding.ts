@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import type { Claim, Commit, Committed, Lease, Run } from '@handback/store';
+import { callReceivers, packInput, type Ground } from './mailboxes';
+
+export const LEASE_MS = 3000;
+
+/** Another process has the run now, or it was erased. */
+export class LeaseLost extends Error {}
+
+/** This process's hold on one run. */
+export class Holding {
+  private readonly token = randomUUID();
+  private controller?: AbortController;
+  private renewedAt = 0;
+
+  constructor(
+    private readonly ground: Ground,
+    readonly run: Run,
+  ) {}
+
+  /** Made on first use: most turns have nothing to abort. */
+  get signal(): AbortSignal {
+    return (this.controller ??= new AbortController()).signal;
+  }
+
+  private lease(): Lease {
+    const now = (this.renewedAt = this.ground.now());
+    return { token: this.token, now, until: now + LEASE_MS };
+  }
+
+  claim(): Promise<Claim | undefined> {
+    return this.ground.store.claim(this.run, this.lease(), packInput(this.ground));
+  }
+
+  async commit(commit: Commit): Promise<Committed> {
+    const committed = await this.ground.store.commit(this.run, this.lease(), commit);
+    if (committed.status === 'lost') {
+      const lost = new LeaseLost();
+      (this.controller ??= new AbortController()).abort(lost);
+      throw lost;
+    }
+    callReceivers(this.ground, commit.operations);
+    return committed;
+  }
+
+  /** A failure here shows at the next commit, so it is not reported twice. */
+  async renew(): Promise<void> {
+    if (this.ground.now() - this.renewedAt >= LEASE_MS / 4)
+      await this.commit({ mode: 'keep', operations: [] }).catch(() => undefined);
+  }
+}

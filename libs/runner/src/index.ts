@@ -1,0 +1,6 @@
+export { LEASE_MS } from './holding';
+export { fill, type Journal, type Slot, type Step, type Wait } from './journal';
+export { deliver, dueQueue, send, type Ground, type Log } from './mailboxes';
+export type * from './run-kind';
+export * from './runner';
+export * from './vault';

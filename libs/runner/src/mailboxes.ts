@@ -1,0 +1,58 @@
+import type { Acceptance, Adapters, Offer, Operation, Run } from '@handback/store';
+import type { Vault } from './vault';
+
+export interface Log {
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
+  error(fields: object, message: string): void;
+}
+
+/** What every run needs of its process. */
+export interface Ground extends Adapters {
+  vault: Vault;
+  now(): number;
+  log: Log;
+}
+
+/** The bus queue on which a kind of run is called. */
+export const dueQueue = (kind: string): string => `${kind}.due`;
+
+/** An input is stored with the time of its acceptance, which is "now" for its turn however often that is run. */
+export const packInput = ({ vault, now }: Ground, input?: unknown): string =>
+  `${now()} ${input === undefined ? '' : vault.seal(input)}`;
+
+export function unpackInput<Input>({ vault }: Ground, packed: string): { at: number; input?: Input } {
+  const space = packed.indexOf(' ');
+  const sealed = packed.slice(space + 1);
+  return { at: Number(packed.slice(0, space)), input: sealed ? vault.open<Input>(sealed) : undefined };
+}
+
+/** Accepts an input from outside, and calls the run's service to it. */
+export async function deliver(
+  ground: Ground,
+  run: Run,
+  input: unknown,
+  offer: Omit<Offer, 'input' | 'now'>,
+): Promise<Acceptance> {
+  const acceptance = await ground.store.accept(run, {
+    ...offer,
+    input: packInput(ground, input),
+    now: ground.now(),
+  });
+  if (acceptance.status === 'accepted' && acceptance.idle) ground.bus.call(dueQueue(run.kind), run.id);
+  return acceptance;
+}
+
+/** Sends an input to another run of the same shard, as part of a commit. */
+export const send = (ground: Ground, { kind, id }: Run, input: unknown): Operation => [
+  'send',
+  kind,
+  id,
+  packInput(ground, input),
+];
+
+/** Calls the services of the runs that committed operations gave work to. */
+export function callReceivers({ bus }: Ground, operations: Operation[]): void {
+  for (const operation of operations)
+    if (operation[0] === 'send' || operation[0] === 'fill') bus.call(dueQueue(operation[1]), operation[2]);
+}
