@@ -1,0 +1,92 @@
+import { hash, randomBytes } from 'node:crypto';
+import { Scope, SECOND, type ApiKey } from '@handback/contracts';
+import type { Ground } from '@handback/runner';
+import { LRUCache } from 'lru-cache';
+
+const INDEX = 'keys';
+
+/** Keys are random and long, so a plain hash protects them. */
+const digestOf = (secret: string): string => hash('sha256', secret);
+const entryOf = (digest: string): string => `key:${digest}`;
+
+export const newKeySecret = (): string => `abl_${randomBytes(24).toString('hex')}`;
+
+/** API keys, stored by their hash. */
+export class Keys {
+  /** A revoked key stops working in every process within a second. */
+  private readonly known = new LRUCache<string, ApiKey>({ max: 10_000, ttl: SECOND });
+  private readonly adminDigest?: string;
+  private readonly admin: ApiKey = {
+    id: 'admin',
+    name: 'admin',
+    projects: ['*'],
+    scopes: Scope.options,
+    createdAt: new Date(0).toISOString(),
+  };
+
+  constructor(
+    private readonly ground: Ground,
+    adminSecret?: string,
+  ) {
+    this.adminDigest = adminSecret && digestOf(adminSecret);
+  }
+
+  private async read(digest: string): Promise<ApiKey | undefined> {
+    const stored = await this.ground.store.get(INDEX, entryOf(digest));
+    return stored === undefined ? undefined : (JSON.parse(stored) as ApiKey);
+  }
+
+  private async digests(): Promise<string[]> {
+    return (await this.ground.store.page([INDEX], { offset: 0, limit: 100_000 })).map(({ member }) => member);
+  }
+
+  /** The secret is given this once. */
+  async create(
+    grant: Pick<ApiKey, 'name' | 'projects' | 'scopes'>,
+  ): Promise<{ key: ApiKey; secret: string }> {
+    const { store, now } = this.ground;
+    const secret = newKeySecret();
+    const digest = digestOf(secret);
+    const key = { id: digest.slice(0, 12), ...grant, createdAt: new Date(now()).toISOString() };
+    await store.write(
+      INDEX,
+      [
+        ['put', entryOf(digest), JSON.stringify(key)],
+        ['score', INDEX, digest, now()],
+      ],
+      now(),
+    );
+    return { key, secret };
+  }
+
+  async list(): Promise<ApiKey[]> {
+    return (await Promise.all((await this.digests()).map((digest) => this.read(digest)))).filter(
+      (key) => key !== undefined,
+    );
+  }
+
+  /** Gives false when there is no such key. */
+  async revoke(id: string): Promise<boolean> {
+    const digest = (await this.digests()).find((candidate) => candidate.slice(0, 12) === id);
+    if (!digest) return false;
+    await this.ground.store.write(
+      INDEX,
+      [
+        ['delete', entryOf(digest)],
+        ['unscore', INDEX, digest],
+      ],
+      this.ground.now(),
+    );
+    this.known.delete(digest);
+    return true;
+  }
+
+  async find(secret: string): Promise<ApiKey | undefined> {
+    const digest = digestOf(secret);
+    const cached = digest === this.adminDigest ? this.admin : this.known.get(digest);
+    if (cached) return cached;
+    const key = await this.read(digest);
+    this.known.set(digest, key);
+    return key;
+  }
+}

@@ -1,0 +1,8 @@
+import { understandEffect } from '@handback/engine';
+import { understandByWords } from '@handback/understanding';
+import { performer, type Performer } from './perform';
+
+/** One for each kind of effect that the engine can ask for. */
+export const PERFORMERS: Performer[] = [
+  performer(understandEffect, (question, step) => step.read(() => understandByWords(question))),
+];

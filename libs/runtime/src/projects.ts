@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { Refusal, SECOND } from '@handback/contracts';
+import { readProgram, Report, type Program, type Sources } from '@handback/language';
+import type { Ground } from '@handback/runner';
+import { LRUCache } from 'lru-cache';
+
+const INDEX = 'projects';
+
+const currentKey = (id: string): string => `project:${id}:current`;
+const versionKey = (id: string, version: string): string => `project:${id}:version:${version}`;
+
+interface StoredVersion {
+  format: 1;
+  sources: Sources;
+}
+
+/** Versions of projects, stored as source under its hash. A session keeps the one that it started on. */
+export class Projects {
+  /** A new version reaches every process within a second. */
+  private readonly currents = new LRUCache<string, string>({
+    max: 1000,
+    ttl: SECOND,
+    fetchMethod: (id) => this.ground.store.get(id, currentKey(id)),
+  });
+  private readonly programs = new LRUCache<string, Program, { id: string; version: string }>({
+    max: 200,
+    ignoreFetchAbort: true,
+    fetchMethod: async (_key, _stale, { context: { id, version } }) =>
+      readProgram(await this.sources(id, version), new Report()),
+  });
+
+  constructor(private readonly ground: Ground) {}
+
+  /** Stores a version, and makes it the current one unless `keepCurrent` and there is one. */
+  async publish(
+    id: string,
+    sources: Sources,
+    { keepCurrent = false } = {},
+  ): Promise<{ version: string; current: string }> {
+    const { store, vault, now } = this.ground;
+    const files = Object.entries(sources).sort(([a], [b]) => (a < b ? -1 : 1));
+    const version = createHash('sha256').update(JSON.stringify(files)).digest('hex').slice(0, 16);
+    const stored = vault.seal({ format: 1, sources } satisfies StoredVersion);
+    await store.write(
+      id,
+      [
+        ['putIfAbsent', versionKey(id, version), stored],
+        [keepCurrent ? 'putIfAbsent' : 'put', currentKey(id), version],
+        ['score', INDEX, id, 0],
+      ],
+      now(),
+    );
+    this.currents.delete(id);
+    return { version, current: await this.current(id) };
+  }
+
+  async ids(): Promise<string[]> {
+    return (await this.ground.store.page([INDEX], { offset: 0, limit: 10_000 })).map(({ member }) => member);
+  }
+
+  async current(id: string): Promise<string> {
+    const version = this.currents.get(id) ?? (await this.currents.fetch(id));
+    if (!version) throw new Refusal('NOT_FOUND', 'Project not found or has no agents');
+    return version;
+  }
+
+  async sources(id: string, version: string): Promise<Sources> {
+    const stored = await this.ground.store.get(id, versionKey(id, version));
+    if (!stored) throw new Refusal('NOT_FOUND', `The project ${id} has no version ${version}.`);
+    return this.ground.vault.open<StoredVersion>(stored).sources;
+  }
+
+  async program(id: string, version: string): Promise<Program> {
+    const key = versionKey(id, version);
+    return this.programs.get(key) ?? this.programs.forceFetch(key, { context: { id, version } });
+  }
+}

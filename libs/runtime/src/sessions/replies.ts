@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { MINUTE, Refusal, SECOND } from '@handback/contracts';
+import type { Ground } from '@handback/runner';
+import { SESSION, turnsKey, type Envelope, type TurnRecord } from './stored';
+
+const REREAD_EVERY_MS = SECOND / 2;
+const MAX_WAIT_MS = 5 * MINUTE;
+
+interface Waiter {
+  runId: string;
+  /** Known once the input is accepted. */
+  seq?: number;
+  since: number;
+  resolve(stored: string): void;
+  reject(error: unknown): void;
+}
+
+/** Where this process waits for the turns of the inputs that it accepted. */
+export class Replies {
+  private readonly channel = `replies:${randomUUID()}`;
+  private readonly waiters = new Map<string, Waiter>();
+  private listening?: Promise<unknown>;
+  private ticker?: NodeJS.Timeout;
+  private tags = 0;
+
+  constructor(private readonly ground: Ground) {}
+
+  private async listen(): Promise<void> {
+    await this.ground.store.listen(this.channel, (message) => {
+      const end = message.indexOf('\n');
+      this.waiters.get(message.slice(0, end))?.resolve(message.slice(end + 1));
+    });
+    // An announcement can be lost, and a turn that was accepted elsewhere is announced there.
+    this.ticker = setInterval(() => {
+      for (const waiter of this.waiters.values())
+        if (performance.now() - waiter.since >= REREAD_EVERY_MS) this.reread(waiter);
+    }, REREAD_EVERY_MS).unref();
+  }
+
+  private reread({ runId, seq, since, resolve, reject }: Waiter): void {
+    const { store } = this.ground;
+    const read = async (at: number): Promise<void> => {
+      const [stored] = await store.log(runId, turnsKey(runId), at - 1, 1);
+      if (stored || (await store.state({ kind: SESSION, id: runId })) === undefined) resolve(stored ?? '');
+      else if (performance.now() - since > MAX_WAIT_MS)
+        throw new Refusal(
+          'TURN_TIMEOUT',
+          'The message is accepted and not yet answered. Its reply will be in the transcript.',
+        );
+    };
+    if (seq !== undefined) read(seq).catch(reject);
+  }
+
+  /** `accept` offers the input. Gives its turn's record, or nothing when the session has been erased. */
+  async await(
+    runId: string,
+    accept: (replyTo: Envelope['replyTo']) => Promise<{ seq: number; duplicate: boolean }>,
+  ): Promise<TurnRecord | undefined> {
+    await (this.listening ??= this.listen().catch((error: unknown) => {
+      this.listening = undefined;
+      throw error;
+    }));
+    const tag = String(this.tags++);
+    try {
+      // The waiter is in place first, since the reply can overtake the acceptance.
+      const stored = await new Promise<string>((resolve, reject) => {
+        const waiter: Waiter = { runId, since: performance.now(), resolve, reject };
+        this.waiters.set(tag, waiter);
+        accept({ channel: this.channel, tag }).then(({ seq, duplicate }) => {
+          waiter.seq = seq;
+          if (duplicate) this.reread(waiter);
+        }, reject);
+      });
+      return stored ? (JSON.parse(stored) as TurnRecord) : undefined;
+    } finally {
+      this.waiters.delete(tag);
+    }
+  }
+
+  close(): void {
+    clearInterval(this.ticker);
+  }
+}

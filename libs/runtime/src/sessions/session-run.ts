@@ -1,0 +1,85 @@
+import {
+  decide,
+  nextDeadline,
+  openSession,
+  setAside,
+  type Host,
+  type Input,
+  type Outcome,
+  type Session,
+} from '@handback/engine';
+import type { Program } from '@handback/language';
+import type { Result, RunKind, Work } from '@handback/runner';
+import type { Operation } from '@handback/store';
+import { hostOf, perform } from '../effects/perform';
+import type { Runtime } from '../runtime';
+import { listingsOf, relist, type Listing } from './listings';
+import {
+  eventsChannel,
+  SESSION,
+  turnsKey,
+  type Envelope,
+  type StoredSession,
+  type TurnRecord,
+} from './stored';
+
+type SessionWork = Work<StoredSession, Envelope>;
+type Decide = (program: Program, session: Session, input: Input, host: Host) => Outcome | Promise<Outcome>;
+
+const erasedAt = (program: Program, { endedAt }: Session): number | undefined =>
+  endedAt === undefined ? undefined : endedAt + program.settings.retention;
+
+function erase({ runId, input }: SessionWork, listings: Listing[]): Result<StoredSession> {
+  const operations: Operation[] = [
+    ...relist(listings, []),
+    ['delete', turnsKey(runId)],
+    ['announce', eventsChannel(runId), ''],
+  ];
+  if (input?.replyTo) operations.push(['announce', input.replyTo.channel, `${input.replyTo.tag}\n`]);
+  return { operations };
+}
+
+async function takeInput(
+  runtime: Runtime,
+  work: SessionWork,
+  outcomeOf: Decide,
+): Promise<Result<StoredSession>> {
+  const { runId, seq, at, state } = work;
+  const { input, opening, replyTo }: Envelope = work.input ?? { input: { type: 'timer' } };
+  const start = state ? { projectId: state.session.projectId, version: state.version } : opening;
+  // A run of the session's sent this after the session was erased.
+  if (!start) return erase(work, []);
+
+  const program = await runtime.projects.program(start.projectId, start.version);
+  const host = hostOf(runtime, work);
+  const listed = state ? listingsOf(state.session) : [];
+  const session = state?.session ?? openSession(program, opening as NonNullable<typeof opening>, host);
+  if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at) return erase(work, listed);
+
+  const record: TurnRecord = { format: 1, seq, at, ...(await outcomeOf(program, session, input, host)) };
+  const operations: Operation[] = [
+    ['append', turnsKey(runId), JSON.stringify(record), replyTo?.channel ?? '', replyTo?.tag ?? ''],
+    ...relist(listed, listingsOf(session)),
+  ];
+  if (record.said.length || record.action === 'complete')
+    operations.push(['announce', eventsChannel(runId), String(seq)]);
+  return {
+    state: { format: 1, version: start.version, session },
+    operations,
+    wakeAt: nextDeadline(program, session)?.at ?? erasedAt(program, session),
+  };
+}
+
+/** A session as a run: each input is one turn of the engine, and leaves one record. */
+export const sessionRun = (runtime: Runtime): RunKind<StoredSession, Envelope> => ({
+  kind: SESSION,
+  timeouts: 'delegate-timeouts',
+  handle: (work) =>
+    takeInput(runtime, work, (program, session, input, host) =>
+      perform(decide(program, session, input, host), { runtime, work, program, session }),
+    ),
+  setAside: (work, reason) =>
+    takeInput(runtime, work, (program, session, input, host) =>
+      setAside(program, session, input, host, reason),
+    ),
+});

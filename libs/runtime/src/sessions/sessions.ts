@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { Refusal, SECOND, type NewSession } from '@handback/contracts';
+import type { Input } from '@handback/engine';
+import { didYouMean } from '@handback/language';
+import { deliver, type Ground } from '@handback/runner';
+import type { Projects } from '../projects';
+import { Replies } from './replies';
+import { runIdOf, SESSION, type Envelope, type SessionRef, type TurnRecord } from './stored';
+
+const MAX_QUEUE_DEPTH = 10;
+
+export interface Sending {
+  /** An input with the same key is taken once, and every sender gets its first answer. */
+  idempotencyKey?: string;
+  /** Set when the input starts the session. */
+  opening?: NewSession;
+}
+
+export const sessionNotFound = (): Refusal => new Refusal('NOT_FOUND', 'Session not found');
+
+/** Puts inputs in sessions' mailboxes, and waits for their turns. */
+export class Sessions {
+  private readonly replies: Replies;
+
+  constructor(
+    private readonly ground: Ground,
+    private readonly projects: Projects,
+  ) {
+    this.replies = new Replies(ground);
+  }
+
+  /** A retry has no session to name, so the same sender and key lead to the same id. */
+  newRef(projectId: string, sender: string, idempotencyKey?: string): SessionRef {
+    const derived =
+      idempotencyKey &&
+      this.ground.vault.sign('session id', projectId, sender, idempotencyKey).toString('hex', 0, 16);
+    return {
+      projectId,
+      sessionId: `s-${derived ? derived.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : randomUUID()}`,
+    };
+  }
+
+  private async openingOf(
+    { projectId, sessionId }: SessionRef,
+    opening: NewSession,
+  ): Promise<Envelope['opening']> {
+    const version = await this.projects.current(projectId);
+    if (opening.agentId !== undefined) {
+      const { agents } = await this.projects.program(projectId, version);
+      if (!agents.has(opening.agentId))
+        throw new Refusal(
+          'NOT_FOUND',
+          `No agent is named ${opening.agentId}. ${didYouMean(opening.agentId, agents.keys()) ?? ''}`.trim(),
+        );
+    }
+    return { ...opening, id: sessionId, projectId, version };
+  }
+
+  private async offer(
+    ref: SessionRef,
+    input: Envelope['input'],
+    { idempotencyKey, opening: start }: Sending,
+  ): Promise<TurnRecord | undefined> {
+    const { ground } = this;
+    const runId = runIdOf(ref);
+    const opening = start && (await this.openingOf(ref, start));
+    // Keyed, since the input may hold a PIN that a plain hash would give away.
+    const once = idempotencyKey
+      ? {
+          key: idempotencyKey,
+          fingerprint: ground.vault.sign('fingerprint', input, start).toString('base64url', 0, 12),
+        }
+      : undefined;
+    return this.replies.await(runId, async (replyTo) => {
+      const acceptance = await deliver(
+        ground,
+        { kind: SESSION, id: runId },
+        { input, opening, replyTo } satisfies Envelope,
+        { create: opening !== undefined, maxDepth: MAX_QUEUE_DEPTH + 1, once },
+      );
+      if (acceptance.status === 'accepted') return { seq: acceptance.seq, duplicate: false };
+      if (acceptance.status !== 'duplicate')
+        throw acceptance.status === 'full'
+          ? new Refusal('QUEUE_FULL', 'Execution queue full', SECOND)
+          : sessionNotFound();
+      if (acceptance.fingerprint !== once?.fingerprint)
+        throw new Refusal('IDEMPOTENCY_KEY_REUSED', 'This Idempotency-Key was first used with another body.');
+      return { seq: acceptance.seq, duplicate: true };
+    });
+  }
+
+  /** Gives the record of the input's turn. Throws the refusal, if the turn made one. */
+  async send(ref: SessionRef, input: Input, sending: Sending = {}): Promise<TurnRecord> {
+    const record = await this.offer(ref, input, sending);
+    if (!record) throw sessionNotFound();
+    if (record.answer && 'refusal' in record.answer)
+      throw new Refusal(record.answer.refusal, record.answer.message);
+    return record;
+  }
+
+  async erase(ref: SessionRef): Promise<void> {
+    await this.offer(ref, { type: 'erase' }, {});
+  }
+
+  close(): void {
+    this.replies.close();
+  }
+}

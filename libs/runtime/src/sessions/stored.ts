@@ -1,0 +1,45 @@
+import type { Input, Opening, Outcome, Session } from '@handback/engine';
+
+export const SESSION = 'session';
+
+export interface SessionRef {
+  projectId: string;
+  sessionId: string;
+}
+
+export const runIdOf = ({ projectId, sessionId }: SessionRef): string => `${projectId}:${sessionId}`;
+
+/** The session that a run is, or belongs to. */
+export function refOf(runId: string): SessionRef {
+  const [projectId = '', sessionId = ''] = runId.split(/[:/]/, 2);
+  return { projectId, sessionId };
+}
+
+/** The log of a session's turns. The record of input n is entry n - 1. */
+export const turnsKey = (runId: string): string => `turns:${runId}`;
+
+/** Told of each turn in which something was said, and of the session's erasure. */
+export const eventsChannel = (runId: string): string => `events:${runId}`;
+
+/** What a session's mailbox holds. */
+export interface Envelope {
+  input: Input | { type: 'erase' };
+  /** On the first input. */
+  opening?: Opening & { version: string };
+  /** Where the sender waits for the turn's record. */
+  replyTo?: { channel: string; tag: string };
+}
+
+export interface StoredSession {
+  format: 1;
+  /** The version of the project that it started on. */
+  version: string;
+  session: Session;
+}
+
+/** One turn, masked. It is the transcript, the trace and the stored reply at once. */
+export interface TurnRecord extends Outcome {
+  format: 1;
+  seq: number;
+  at: number;
+}
