@@ -1,0 +1,94 @@
+import { ProjectId, SECOND } from '@handback/contracts';
+import type { Runtime } from '@handback/runtime';
+import { startService } from '@handback/service';
+import { pino } from 'pino';
+import { connect, readEnvironment } from '../connect';
+import { loadProject, projectFolders, type Project } from '../folder';
+import { loadService, SERVICE_NAMES } from '../services';
+import { UsageError } from '../usage-error';
+
+/** Whatever is unfinished by then is taken up by another process, or after the restart. */
+const DRAIN_MS = 25 * SECOND;
+
+interface Options {
+  port: number;
+  host?: string;
+  data: string;
+  only?: string[];
+}
+
+function loadProjects(dirs: string[]): Project[] {
+  const projects = dirs.flatMap(projectFolders).map(loadProject);
+  for (const { id, dir } of projects) {
+    if (!ProjectId.safeParse(id).success)
+      throw new UsageError(
+        `"${id}" cannot be a project's id. Add a line such as "id: support" to ${dir}/handback.yaml.`,
+      );
+    const twin = projects.find((other) => other.id === id && other.dir !== dir);
+    if (twin)
+      throw new UsageError(
+        `${dir} and ${twin.dir} both have the id "${id}". Set another id in one handback.yaml.`,
+      );
+  }
+  return projects;
+}
+
+/** In a cluster, a process that restarts with an old folder must not undo a deploy. */
+async function publish(
+  { projects, log }: Runtime,
+  { id, dir, sources }: Project,
+  keepCurrent: boolean,
+): Promise<void> {
+  const { version, current } = await projects.publish(id, sources, { keepCurrent });
+  if (version !== current)
+    log.warn(
+      { projectId: id, version, current },
+      `${dir} differs from the current version of ${id}, which stays. Run "handback deploy ${dir}" to change it.`,
+    );
+}
+
+function welcome(url: string, projects: Project[], key: string): string {
+  const body = JSON.stringify({ projectId: projects[0]?.id ?? 'PROJECT', message: 'Hello' });
+  return `Handback is serving ${projects.map(({ id }) => id).join(', ')} at ${url}\n\nTry it:\n\n  curl ${url}/api/v1/chat/agent \\\n    -H "Authorization: Bearer ${key}" \\\n    -H 'Content-Type: application/json' \\\n    -d '${body}'\n`;
+}
+
+export async function serve(dirs: string[], { port, host, data, only }: Options): Promise<void> {
+  const environment = readEnvironment();
+  const isCluster = environment.REDIS_URL !== undefined;
+  if (only && !isCluster)
+    throw new UsageError(
+      '--only needs a cluster. Set REDIS_URL and AMQP_URL, or leave it out to run every service in this process.',
+    );
+  if (!dirs.length && !isCluster)
+    throw new UsageError("Name a project's folder, such as: handback serve examples");
+  const projects = loadProjects(dirs);
+  const services = only ?? SERVICE_NAMES;
+  const modules = await Promise.all(services.map(loadService));
+
+  const log = pino({
+    level: environment.HANDBACK_LOG_LEVEL,
+    base: { services: services.join(), pid: process.pid },
+  });
+  const runtime = await connect(environment, data, log);
+  for (const project of projects) await publish(runtime, project, isCluster);
+  const address = host ?? (isCluster ? '0.0.0.0' : '127.0.0.1');
+  const service = await startService({ runtime, modules, host: address, port });
+
+  const url = `http://${['0.0.0.0', '::'].includes(address) ? '127.0.0.1' : address.includes(':') ? `[${address}]` : address}:${service.port}`;
+  // A key that the operator chose is theirs to keep out of logs.
+  if (!isCluster)
+    console.log(
+      welcome(
+        url,
+        projects,
+        environment.HANDBACK_API_KEY ? '$HANDBACK_API_KEY' : (runtime.environment.HANDBACK_API_KEY ?? ''),
+      ),
+    );
+  else log.info({ url, projects: projects.map(({ id }) => id) }, 'Handback is serving');
+
+  const stop = (): void => {
+    setTimeout(() => process.exit(1), DRAIN_MS).unref();
+    void service.stop().then(() => process.exit(0));
+  };
+  process.once('SIGTERM', stop).once('SIGINT', stop);
+}

@@ -1,0 +1,90 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join, resolve, sep } from 'node:path';
+import {
+  checkProject,
+  hasErrors,
+  Report,
+  SOURCE_PATTERNS,
+  startOf,
+  type CheckedProject,
+  type Sources,
+} from '@handback/language';
+import { formatDiagnostics } from './format';
+import { UsageError } from './usage-error';
+
+export interface Project extends CheckedProject {
+  id: string;
+  dir: string;
+  sources: Sources;
+}
+
+const SOURCE_FOLDER = /^(agents|tools)$/i;
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+function sourceFiles(dir: string): string[] {
+  const paths = readdirSync(dir).flatMap((name) =>
+    SOURCE_FOLDER.test(name) && isFolder(join(dir, name))
+      ? readdirSync(join(dir, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path))
+      : name,
+  );
+  // Editors and archivers leave hidden copies beside a file.
+  return paths
+    .map((path) => path.replaceAll(sep, '/'))
+    .filter(
+      (path) =>
+        !path.includes('/.') &&
+        SOURCE_PATTERNS.some((pattern) => pattern.test(path)) &&
+        !isFolder(join(dir, path)),
+    );
+}
+
+export function readProject(dir: string): Project {
+  if (!isFolder(dir))
+    throw new UsageError(`${dir} is not a folder. Name a project's folder: the one that holds agents/.`);
+  const sources: Sources = {};
+  const unreadable = new Report();
+  for (const file of sourceFiles(dir)) {
+    const bytes = readFileSync(join(dir, file));
+    try {
+      sources[file] = utf8.decode(bytes);
+    } catch {
+      unreadable.error(
+        'NOT_UTF8',
+        startOf(file),
+        'This file is not UTF-8 text.',
+        'Save it again with the encoding UTF-8.',
+      );
+    }
+  }
+  const { program, diagnostics } = checkProject(sources);
+  // With a file missing, most other errors would be its echo.
+  return {
+    id: program.settings.id ?? basename(resolve(dir)).normalize(),
+    dir,
+    sources,
+    program,
+    diagnostics: unreadable.diagnostics.length ? unreadable.diagnostics : diagnostics,
+  };
+}
+
+/** Reads a project in order to run it. Warnings are printed, and errors refuse it. */
+export function loadProject(dir: string): Project {
+  const project = readProject(dir);
+  if (hasErrors(project.diagnostics)) throw new UsageError(formatDiagnostics(project));
+  if (project.diagnostics.length) console.error(formatDiagnostics(project));
+  return project;
+}
+
+/** `dir` itself, or the projects directly inside it. */
+export function projectFolders(dir: string): string[] {
+  const isProject = (path: string): boolean => existsSync(join(path, 'agents'));
+  const inside =
+    isFolder(dir) && !isProject(dir)
+      ? readdirSync(dir)
+          .map((name) => join(dir, name))
+          .filter(isProject)
+      : [];
+  return inside.length ? inside : [dir];
+}

@@ -1,0 +1,80 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { UsageError } from './usage-error';
+
+// This file is built to dist/, beside which the package's manifest lies.
+const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
+
+const list = (text: string): string[] => text.split(',').map((item) => item.trim());
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('Expected a number from 0 to 65535.');
+  return Number(text);
+}
+
+const dataOption = (): Option =>
+  new Option('--data <dir>', 'where embedded mode keeps its data').default('.handback');
+
+// Each command is loaded when it is called, so that none pays for another's libraries.
+const program = new Command('handback')
+  .description('Runs ABL agents, and brings control and values back exactly once.')
+  .version(version);
+
+program
+  .command('check')
+  .description("report a project's mistakes")
+  .argument('<dir>', "the project's folder")
+  .option('--json', 'print the diagnostics as JSON')
+  .action(async (dir, options) => (await import('./commands/check')).check(dir, options));
+
+program
+  .command('chat')
+  .description('hold a conversation in the terminal')
+  .argument('<dir>', "the project's folder")
+  .option('--trace', "show each turn's trace events")
+  .action(async (dir, options) => (await import('./commands/chat')).chat(dir, options));
+
+program
+  .command('serve')
+  .description('serve projects over HTTP')
+  .argument('[dirs...]', 'project folders, or folders of projects')
+  .option('--port <n>', 'the port to listen on', port, 3000)
+  .option('--host <address>', 'the address to listen on (default: loopback when embedded, all in a cluster)')
+  .addOption(dataOption())
+  .option('--only <services>', 'in a cluster, run only these services', list)
+  .action(async (dirs, options) => (await import('./commands/serve')).serve(dirs, options));
+
+const keys = program.command('keys').description('manage API keys');
+
+keys
+  .command('create')
+  .description('create a key, and print it this once')
+  .argument('<name>', 'who or what will hold it')
+  .requiredOption('--projects <ids>', 'project ids, or * for all', list)
+  .requiredOption('--scopes <scopes>', 'such as session:read,session:execute, or * for all', list)
+  .addOption(dataOption())
+  .action(async (name, options) => (await import('./commands/keys')).createKey(name, options));
+
+keys
+  .command('list')
+  .description('list the keys')
+  .addOption(dataOption())
+  .action(async (options) => (await import('./commands/keys')).listKeys(options));
+
+keys
+  .command('revoke')
+  .description('revoke a key')
+  .argument('<id>', 'its id, as listed')
+  .addOption(dataOption())
+  .action(async (id, options) => (await import('./commands/keys')).revokeKey(id, options));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // A system error, such as a port in use or a folder that cannot be written, names its own cause.
+  if (!(error instanceof UsageError || (error instanceof Error && 'syscall' in error))) throw error;
+  console.error(error.message);
+  process.exit(1);
+}

@@ -1,0 +1,8 @@
+import { sessionRun } from '@handback/runtime';
+import { runnerOf } from '@handback/service';
+import { Module } from '@nestjs/common';
+import { SessionsController } from './sessions.controller';
+
+/** Runs sessions. It is the only writer of their state. */
+@Module({ controllers: [SessionsController], providers: [runnerOf(sessionRun)] })
+export class ExecutorModule {}

@@ -1,0 +1,45 @@
+import { Refusal } from '@handback/contracts';
+import { follow, messagesOf, Runtime, type SessionRef } from '@handback/runtime';
+import { Needs } from '@handback/service';
+import { Controller, Get, Headers, Inject, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { EventStreams, type ServerEvent } from './event-streams';
+import { SESSION_PATH, SessionParam } from './parameters';
+
+@Controller(SESSION_PATH)
+export class EventsController {
+  constructor(
+    @Inject(Runtime) private readonly runtime: Runtime,
+    @Inject(EventStreams) private readonly streams: EventStreams,
+  ) {}
+
+  /** Everything said after the message at `[seq, index]`, and a `complete` event when the session ends. */
+  private async *eventsAfter(
+    ref: SessionRef,
+    [seq, index]: [number, number],
+    signal: AbortSignal,
+  ): AsyncGenerator<ServerEvent> {
+    let ended = false;
+    for await (const record of follow(this.runtime, ref, seq, signal)) {
+      for (const data of messagesOf(record).slice(record.seq === seq ? index + 1 : 0))
+        yield { event: 'message', id: data.id, data };
+      if (record.action === 'complete' && !ended)
+        yield { event: 'complete', data: { status: record.state.status } };
+      ended = record.action === 'complete';
+    }
+  }
+
+  @Get('events')
+  @Needs('session:read', { sessionToken: true })
+  async events(
+    @SessionParam() ref: SessionRef,
+    @Res() reply: FastifyReply,
+    @Headers('last-event-id') lastEventId?: string,
+  ): Promise<void> {
+    if (lastEventId && !/^[1-9]\d{0,8}-\d{1,4}$/.test(lastEventId))
+      throw new Refusal('VALIDATION_ERROR', 'Last-Event-ID is not the id of a message.');
+    await this.runtime.archive.stored(ref);
+    const [seq = 1, index = -1] = lastEventId ? lastEventId.split('-').map(Number) : [];
+    await this.streams.send(reply, (signal) => this.eventsAfter(ref, [seq, index], signal));
+  }
+}

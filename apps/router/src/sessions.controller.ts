@@ -1,0 +1,98 @@
+import {
+  NewSession,
+  SessionQuery,
+  TraceQuery,
+  type CreatedSession,
+  type SessionList,
+  type SessionReply,
+  type Success,
+  type TraceList,
+  type Transcript,
+} from '@handback/contracts';
+import { isoTime, messagesOf, Runtime, sessionToken, summaryOf, type SessionRef } from '@handback/runtime';
+import { Needs, Sender, type Principal } from '@handback/service';
+import { Body, Controller, Delete, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
+import { IdempotencyKey, PROJECT_PATH, ProjectParam, SessionParam } from './parameters';
+
+@Controller(`${PROJECT_PATH}/sessions`)
+export class SessionsController {
+  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+
+  @Post()
+  @HttpCode(200)
+  @Needs('session:execute')
+  async create(
+    @ProjectParam() projectId: string,
+    @Body({ schema: NewSession.default({}) }) opening: NewSession,
+    @Sender() { key }: Principal,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<CreatedSession> {
+    const { sessions, vault } = this.runtime;
+    const ref = sessions.newRef(projectId, key?.id ?? '', idempotencyKey);
+    const record = await sessions.send(ref, { type: 'open' }, { opening, idempotencyKey });
+    const { agent } = record.state;
+    const session = { id: ref.sessionId, agentId: agent, agentName: agent, createdAt: isoTime(record.at) };
+    return { success: true, session, token: sessionToken(vault, ref), messages: messagesOf(record) };
+  }
+
+  @Get()
+  @Needs('session:read')
+  async list(
+    @ProjectParam() projectId: string,
+    @Query({ schema: SessionQuery }) query: SessionQuery,
+  ): Promise<SessionList> {
+    await this.runtime.projects.current(projectId);
+    const { total, sessions } = await this.runtime.archive.list(projectId, query);
+    const pagination = { total, offset: query.offset, limit: query.limit };
+    return { success: true, ...pagination, pagination, sessions };
+  }
+
+  @Get(':sessionId')
+  @Needs('session:read')
+  async get(@SessionParam() ref: SessionRef): Promise<SessionReply> {
+    return { success: true, session: await this.runtime.archive.detail(ref) };
+  }
+
+  @Get(':sessionId/messages')
+  @Needs('session:read', { sessionToken: true })
+  async messages(@SessionParam() ref: SessionRef): Promise<Transcript> {
+    return { success: true, messages: (await this.runtime.archive.detail(ref)).messages };
+  }
+
+  @Get(':sessionId/traces')
+  @Needs('session:read')
+  async traces(
+    @SessionParam() ref: SessionRef,
+    @Query({ schema: TraceQuery }) { eventType, decisionKind, include }: TraceQuery,
+  ): Promise<TraceList> {
+    const { archive } = this.runtime;
+    const traces = (await archive.trace(ref)).filter(
+      ({ type, data }) =>
+        (eventType ?? type) === type && (decisionKind ?? data['decisionKind']) === data['decisionKind'],
+    );
+    return {
+      success: true,
+      total: traces.length,
+      traces,
+      metrics: include && summaryOf(await archive.stored(ref)),
+    };
+  }
+
+  @Post(':sessionId/reset')
+  @HttpCode(200)
+  @Needs('session:execute')
+  async reset(
+    @SessionParam() ref: SessionRef,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<SessionReply> {
+    await this.runtime.sessions.send(ref, { type: 'reset' }, { idempotencyKey });
+    return this.get(ref);
+  }
+
+  @Delete(':sessionId')
+  @Needs('session:delete')
+  async erase(@SessionParam() ref: SessionRef): Promise<Success> {
+    await this.runtime.sessions.erase(ref);
+    return { success: true };
+  }
+}

@@ -1,0 +1,25 @@
+import { Refusal, SessionId, type Transcript } from '@handback/contracts';
+import { Runtime } from '@handback/runtime';
+import { mayUse, Needs, Sender, type Principal } from '@handback/service';
+import { Controller, Get, Inject, Param } from '@nestjs/common';
+
+@Controller('api/v1/sessions')
+export class TranscriptsController {
+  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+
+  /** The path names no project, so the session is looked for in each one that the key may use. */
+  @Get(':sessionId/transcripts')
+  @Needs('session:read')
+  async transcript(
+    @Param('sessionId', { schema: SessionId }) sessionId: string,
+    @Sender() { key }: Principal,
+  ): Promise<Transcript> {
+    const { projects, archive } = this.runtime;
+    for (const projectId of await projects.ids()) {
+      const ref = { projectId, sessionId };
+      if (key && mayUse(key, projectId) && (await archive.find(ref)))
+        return { success: true, messages: (await archive.detail(ref)).messages };
+    }
+    throw new Refusal('NOT_FOUND', 'Session not found');
+  }
+}

@@ -1,0 +1,86 @@
+import { Refusal, type ApiKey, type Scope } from '@handback/contracts';
+import { Runtime, SESSION_TOKEN_PREFIX, sessionOfToken, type SessionRef } from '@handback/runtime';
+import {
+  createParamDecorator,
+  Inject,
+  Injectable,
+  SetMetadata,
+  type CanActivate,
+  type CustomDecorator,
+  type ExecutionContext,
+} from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+
+/** Who may call a route. A route that declares nothing is closed to all. */
+export type Access = { scope: Scope; sessionToken?: boolean } | { open: string };
+
+export const ACCESS = 'handback:access';
+
+/** With `sessionToken`, a customer may call it too, for their own session. */
+export const Needs = (scope: Scope, { sessionToken = false } = {}): CustomDecorator =>
+  SetMetadata(ACCESS, { scope, sessionToken } satisfies Access);
+
+/** For a route that needs no key. `reason` says what makes that safe. */
+export const Open = (reason: string): CustomDecorator =>
+  SetMetadata(ACCESS, { open: reason } satisfies Access);
+
+export type Principal = { key: ApiKey; session?: undefined } | { session: SessionRef; key?: undefined };
+
+type Named = Partial<Record<keyof SessionRef, unknown>> | undefined;
+type Request = FastifyRequest<{ Params: Named; Body: Named }> & { principal?: Principal };
+
+export const Sender = createParamDecorator(
+  (_: unknown, context: ExecutionContext) => context.switchToHttp().getRequest<Request>().principal,
+);
+
+export const mayUse = ({ projects }: ApiKey, projectId: unknown): boolean =>
+  projects.includes('*') || projects.includes(projectId as string);
+
+function credentialOf({ headers }: Request): string | undefined {
+  const credential =
+    headers['x-api-key'] ??
+    headers['x-sdk-token'] ??
+    /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+  return typeof credential === 'string' ? credential : undefined;
+}
+
+@Injectable()
+export class AccessGuard implements CanActivate {
+  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+
+  private async principalOf(credential?: string): Promise<Principal> {
+    if (!credential)
+      throw new Refusal('UNAUTHORIZED', 'Send a key or a session token as "Authorization: Bearer …".');
+    const session = credential.startsWith(SESSION_TOKEN_PREFIX)
+      ? sessionOfToken(this.runtime.vault, credential)
+      : undefined;
+    if (session) return { session };
+    const key = await this.runtime.keys.find(credential);
+    if (!key) throw new Refusal('UNAUTHORIZED', 'This key or token is not valid.');
+    return { key };
+  }
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const access = Reflect.getMetadata(ACCESS, context.getHandler()) as Access | undefined;
+    if (!access || 'open' in access) return access !== undefined;
+
+    const request = context.switchToHttp().getRequest<Request>();
+    const { key, session } = (request.principal = await this.principalOf(credentialOf(request)));
+    // A route names its project and session in the path or in the body, never in both.
+    const { projectId, sessionId } =
+      (request.params?.projectId === undefined ? request.body : request.params) ?? {};
+    if (session) {
+      if (!access.sessionToken || sessionId === undefined)
+        throw new Refusal('FORBIDDEN', 'A session token can only chat and read messages in its own session.');
+      if (projectId !== session.projectId || sessionId !== session.sessionId)
+        throw new Refusal('NOT_FOUND', 'Session not found');
+      return true;
+    }
+    // Another project's resources are not told apart from ones that do not exist.
+    if (projectId !== undefined && !mayUse(key, projectId))
+      throw new Refusal('NOT_FOUND', 'Project not found or has no agents');
+    if (!key.scopes.includes(access.scope))
+      throw new Refusal('FORBIDDEN', `This key lacks the scope ${access.scope}.`);
+    return true;
+  }
+}

@@ -1,0 +1,24 @@
+import { Refusal } from '@handback/contracts';
+import { Runtime } from '@handback/runtime';
+import { Controller, Get, Inject } from '@nestjs/common';
+import { Open } from './access';
+
+@Controller('health')
+export class HealthController {
+  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+
+  @Get('live')
+  @Open('It tells nothing but that the process answers.')
+  live(): { status: string } {
+    return { status: 'live' };
+  }
+
+  @Get('ready')
+  @Open('It tells nothing but whether the connections are up.')
+  ready(): { status: string } {
+    const { store, bus } = this.runtime;
+    if (!store.isUp() || !bus.isUp())
+      throw new Refusal('SERVICE_UNAVAILABLE', `The ${store.isUp() ? 'broker' : 'store'} cannot be reached.`);
+    return { status: 'ready' };
+  }
+}

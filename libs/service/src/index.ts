@@ -1,0 +1,4 @@
+export { ACCESS, mayUse, Needs, Open, Sender, type Access, type Principal } from './access';
+export * from './runner.provider';
+export * from './start';
+export { parseWith } from './transport';

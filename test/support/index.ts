@@ -1,0 +1,3 @@
+export * from './conversation';
+export * from './servers';
+export * from './stack';
