@@ -6,4 +6,5 @@ export * from './duration';
 export * from './environment';
 export * from './errors';
 export * from './names';
+export * from './settings/connections';
 export * from './settings/settings';
