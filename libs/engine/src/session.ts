@@ -1,5 +1,6 @@
 import type { SessionStatus } from '@handback/contracts';
 import type { Masking, Value, Values } from '@handback/language';
+import type { HeldCall } from './tools/call';
 import type { Understanding } from './understand';
 
 /** A customer's message, kept for as long as a return may replay it. */
@@ -44,6 +45,7 @@ export interface Frame extends Variables {
   /** The request to route once the fields that its route needs are filled. */
   pending?: Utterance;
   latest?: Utterance;
+  held?: HeldCall;
 }
 
 export interface Secret {

@@ -1,0 +1,3 @@
+export { callableUrl, Refused } from './addresses';
+export * from './environment';
+export * from './outbound';
