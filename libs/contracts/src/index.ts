@@ -8,3 +8,4 @@ export * from './errors';
 export * from './names';
 export * from './settings/connections';
 export * from './settings/settings';
+export * from './settings/business-hours';

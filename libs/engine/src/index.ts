@@ -9,3 +9,4 @@ export { threadsOf, type Outcome } from './outcome';
 export * from './session';
 export type { Answer, Host, Said, Traced } from './turn';
 export { understandEffect, type Form, type Question, type Reading, type Understanding } from './understand';
+export { Calendar } from './sla/business-hours';

@@ -1,5 +1,7 @@
 export * from './access/keys';
 export * from './access/session-tokens';
+export * from './delivery/backlog';
+export * from './delivery/signing';
 export * from './effects/perform';
 export * from './local';
 export * from './runtime';
