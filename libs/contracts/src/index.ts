@@ -9,3 +9,4 @@ export * from './names';
 export * from './settings/connections';
 export * from './settings/settings';
 export * from './settings/business-hours';
+export * from './settings/sla';

@@ -3,8 +3,8 @@ import { Duration, MINUTE, SECOND } from '../duration';
 
 const readsEnvironment = (text: string): boolean => text.includes('${');
 
-const Text = z.string().trim().min(1, 'expected some text, or ${NAME} to read the environment');
-const Address = Text.refine(
+export const Text = z.string().trim().min(1, 'expected some text, or ${NAME} to read the environment');
+export const Address = Text.refine(
   (text) => readsEnvironment(text) || z.url({ protocol: /^https?$/ }).safeParse(text).success,
   'expected an address that starts with https:// or http://',
 );

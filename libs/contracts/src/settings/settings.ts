@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DAY, Duration } from '../duration';
 import { Locale, ProjectId, TimeZone } from '../names';
 import { Connections } from './connections';
+import { SlaSettings } from './sla';
 
 /** `handback.yaml`. A `${NAME}` in it stays as written, and reads the environment where the value is used. */
 export const Settings = z.strictObject({
@@ -16,6 +17,7 @@ export const Settings = z.strictObject({
   late_hand_back: z.boolean().default(false).describe('Lets a one-way child hand back in a later turn.'),
   retention: Duration.default(30 * DAY).describe('How long an ended session is kept.'),
   connections: Connections,
+  sla: SlaSettings,
 });
 export type Settings = z.infer<typeof Settings>;
 
