@@ -28,3 +28,6 @@ export const TimeZone = z.string().refine(
   accepts((timeZone) => new Intl.DateTimeFormat('en', { timeZone })),
   'expected a time zone, such as Europe/Berlin',
 );
+
+/** A person's name, a queue or a decision. */
+export const ShortText = z.string().trim().min(1).max(200);

@@ -1,7 +1,9 @@
 export { nextDeadline } from './deadlines';
 export * from './decide';
 export * from './effect';
+export * from './escalation/task';
 export type * from './inputs';
+export type { Outgoing, TaskChange } from './outbox';
 export type { LineKey } from './lines/lines';
 export { scrub } from './memory/masking';
 export { openSession } from './open';

@@ -1,4 +1,4 @@
-import type { NewSession } from '@handback/contracts';
+import type { DeskEvent, NewSession } from '@handback/contracts';
 import type { Values } from '@handback/language';
 
 /** What a session starts from. */
@@ -12,5 +12,7 @@ export type Input =
   | { type: 'open' }
   | { type: 'message'; text: string; metadata?: Values }
   | { type: 'reset' }
+  /** Without `transferId`, it is about the latest transfer. */
+  | { type: 'desk'; transferId?: string; event: DeskEvent }
   /** Time has passed, and nothing else has happened. */
   | { type: 'timer' };

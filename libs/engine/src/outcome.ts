@@ -1,6 +1,7 @@
 import type { ActionType, SessionState, Thread } from '@handback/contracts';
 import type { Values } from '@handback/language';
 import { scrub, shownValues } from './memory/masking';
+import type { Outgoing } from './outbox';
 import { activeFrame, hasEnded, type Frame, type Session } from './session';
 import type { Answer, Said, Traced, Turn } from './turn';
 
@@ -11,6 +12,8 @@ export interface Outcome {
   action: ActionType;
   state: SessionState;
   answer?: Answer;
+  /** Sent with the commit, and not kept. */
+  outbox: Outgoing[];
 }
 
 const ERROR_EVENTS = new Set(['error', 'memory_error']);
@@ -70,5 +73,6 @@ export function outcomeOf(turn: Turn, agentBefore: string): Outcome {
     action: actionOf(turn, agentBefore),
     state: { agent: frame.agent, status: session.status, values: visibleValues(session, frame) },
     answer,
+    outbox: turn.outbox,
   };
 }

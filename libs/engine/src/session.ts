@@ -1,6 +1,7 @@
 import type { SessionStatus } from '@handback/contracts';
 import type { Masking, Value, Values } from '@handback/language';
 import type { HeldCall } from './tools/call';
+import type { Task } from './escalation/task';
 import type { Understanding } from './understand';
 
 /** A customer's message, kept for as long as a return may replay it. */
@@ -81,6 +82,8 @@ export interface Session {
   deadEnds?: number;
   /** Marked as escalated, with nobody at a desk. */
   flagged?: boolean;
+  /** Oldest first. */
+  tasks?: Task[];
   counts: {
     turns: number;
     messages: number;

@@ -1,5 +1,6 @@
 import type { ActionType, ErrorCode, Json, Message } from '@handback/contracts';
 import type { Agent, Program, Values } from '@handback/language';
+import type { Outgoing } from './outbox';
 import type { Frame, Session, Utterance } from './session';
 
 /** Time and chance, which must be the same whenever the turn is run again. */
@@ -28,6 +29,7 @@ export class LoopLimit extends Error {}
 export class Turn {
   readonly said: Said[] = [];
   readonly traced: Traced[] = [];
+  readonly outbox: Outgoing[] = [];
   readonly now: number;
   /** The customer's message that started the turn. */
   utterance?: Utterance;

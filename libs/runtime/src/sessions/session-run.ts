@@ -14,6 +14,7 @@ import type { Operation } from '@handback/store';
 import { hostOf, perform } from '../effects/perform';
 import type { Runtime } from '../runtime';
 import { listingsOf, relist, type Listing } from './listings';
+import { dispatch } from './outbox';
 import {
   eventsChannel,
   SESSION,
@@ -56,15 +57,19 @@ async function takeInput(
   const session = state?.session ?? openSession(program, opening as NonNullable<typeof opening>, host);
   if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at) return erase(work, listed);
 
-  const record: TurnRecord = { format: 1, seq, at, ...(await outcomeOf(program, session, input, host)) };
+  const { outbox, ...outcome } = await outcomeOf(program, session, input, host);
+  const record: TurnRecord = { format: 1, seq, at, ...outcome };
+  const stored: StoredSession = { format: 1, version: start.version, session };
   const operations: Operation[] = [
     ['append', turnsKey(runId), JSON.stringify(record), replyTo?.channel ?? '', replyTo?.tag ?? ''],
     ...relist(listed, listingsOf(session)),
   ];
+  if (outbox.length)
+    operations.push(...(await dispatch(outbox, { runtime, runId, program, stored, record })));
   if (record.said.length || record.action === 'complete')
     operations.push(['announce', eventsChannel(runId), String(seq)]);
   return {
-    state: { format: 1, version: start.version, session },
+    state: stored,
     operations,
     wakeAt: nextDeadline(program, session)?.at ?? erasedAt(program, session),
   };

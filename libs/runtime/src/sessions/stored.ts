@@ -38,7 +38,7 @@ export interface StoredSession {
 }
 
 /** One turn, masked. It is the transcript, the trace and the stored reply at once. */
-export interface TurnRecord extends Outcome {
+export interface TurnRecord extends Omit<Outcome, 'outbox'> {
   format: 1;
   seq: number;
   at: number;
