@@ -5,6 +5,8 @@ const { paths } = JSON.parse(readFileSync('tsconfig.base.json', 'utf8')).compile
 export default {
   roots: ['apps', 'libs', 'test'],
   testMatch: ['**/*.test.ts'],
+  globalSetup: './test/support/global-setup.ts',
+  globalTeardown: './test/support/global-teardown.ts',
   testTimeout: 60_000,
   maxWorkers: 2,
   moduleNameMapper: Object.fromEntries(

@@ -1,3 +1,6 @@
 export * from './conversation';
+export * from './host';
+export * from './modes';
+export * from './private-servers';
 export * from './servers';
 export * from './stack';

@@ -11,14 +11,6 @@ export const clusterUrls = (): { REDIS_URL: string; AMQP_URL: string } => ({
   AMQP_URL: process.env['AMQP_URL'] ?? '',
 });
 
-/** The global set-up says why, when there are no servers. */
-export const describeCluster = clusterUrls().REDIS_URL ? describe : describe.skip;
-
-export function describeBothModes(title: string, suite: (mode: Mode) => void): void {
-  describe(`${title}, embedded`, () => suite('embedded'));
-  describeCluster(`${title}, in a cluster`, () => suite('cluster'));
-}
-
 /** Leaves the servers as they were found. */
 export async function removeNamespace(
   namespace: string,

@@ -1,36 +1,30 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { join, resolve } from 'node:path';
 import type { Sources } from '@handback/language';
+import { eventually, killChild, writeFiles } from './host';
 import { clusterUrls, removeNamespace, type Mode } from './servers';
 
 export const CLI = resolve('dist/handback.js');
 export const ADMIN_KEY = 'abl_admin-key-for-tests-only-0123456789abcdef';
 
-/** Polls until `check` gives something truthy. */
-export async function eventually<T>(
-  check: () => T | Promise<T>,
-  what = 'the condition',
-  timeout = 30_000,
-): Promise<NonNullable<T>> {
-  for (const end = Date.now() + timeout; Date.now() < end; await sleep(25)) {
-    const result = await check();
-    if (result) return result;
-  }
-  throw new Error(`Gave up waiting for ${what}.`);
+export interface Ran {
+  status: number;
+  stdout: string;
+  stderr: string;
 }
 
-export function writeFiles(dir: string, files: Sources): string {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), text);
-  }
-  return dir;
-}
+/** Runs the built CLI to its end. */
+export const handback = (args: string[], { input = '', env = process.env } = {}): Promise<Ran> =>
+  new Promise((done) => {
+    const child = execFile(process.execPath, [CLI, ...args], { env }, (_, stdout, stderr) =>
+      done({ status: child.exitCode ?? -1, stdout, stderr }),
+    );
+    // A command may end before it has read its input.
+    child.stdin?.on('error', () => undefined).end(input);
+  });
 
 /** One `handback serve`. */
 export class Process {
@@ -57,9 +51,8 @@ export class Process {
     return this;
   }
 
-  async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
-    if (this.child.exitCode === null && this.child.signalCode === null && this.child.kill(signal))
-      await once(this.child, 'exit');
+  kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
+    return killChild(this.child, signal);
   }
 }
 

@@ -1,0 +1,45 @@
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import {
+  HOW_TO_GET_SERVERS,
+  MissingProgram,
+  startServers,
+  type PrivateServers,
+} from '../test/support/private-servers';
+import type { Scenario } from './scenario';
+import { turns } from './turns';
+
+const SCENARIOS: Scenario[] = [turns('embedded'), turns('cluster')];
+
+function positive(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('Expected a number above 0.');
+  return Number(text);
+}
+
+async function run(names: string[], { seconds }: { seconds: number }): Promise<void> {
+  console.log(`Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}`);
+  let started: PrivateServers | undefined;
+  const servers = async (): Promise<PrivateServers> => (started ??= await startServers());
+  try {
+    for (const scenario of SCENARIOS.filter(({ name }) => !names.length || names.includes(name))) {
+      console.log(`\n${scenario.name}: ${scenario.about}`);
+      console.table(await scenario.run({ seconds, servers }));
+    }
+  } catch (error) {
+    if (!(error instanceof MissingProgram)) throw error;
+    console.error(`Not measured: ${error.message} Install it with one of:\n${HOW_TO_GET_SERVERS}`);
+    process.exitCode = 1;
+  } finally {
+    await started?.stop();
+  }
+}
+
+await new Command('npm run bench --')
+  .addArgument(
+    new Argument('[scenarios...]', 'what to measure; all of them by default').choices(
+      SCENARIOS.map(({ name }) => name),
+    ),
+  )
+  .option('--seconds <n>', 'how long each measurement lasts', positive, 10)
+  .action(run)
+  .parseAsync();
