@@ -1,3 +1,4 @@
+export * from './adapters';
 export * from './conversation';
 export * from './host';
 export * from './modes';

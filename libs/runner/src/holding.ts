@@ -29,6 +29,8 @@ export class Holding {
   }
 
   claim(): Promise<Claim | undefined> {
+    // A renewal that crossed the last release has aborted the old signal.
+    this.controller = undefined;
     return this.ground.store.claim(this.run, this.lease(), packInput(this.ground));
   }
 

@@ -1,12 +1,13 @@
 import type { Claim, Commit } from '@handback/store';
 import { Holding, LeaseLost } from './holding';
 import { Journal, JournalMismatch, Parked } from './journal';
-import { unpackInput, type Ground } from './mailboxes';
+import { dueQueue, unpackInput, type Ground } from './mailboxes';
 import type { Result, RunKind, Work } from './run-kind';
 import { WrongSecret } from './vault';
 
 const MAX_CLAIMS = 5;
 const RETRY_DELAY_MS = 100;
+const FAILED_WAKE_DELAY_MS = 60 * 60_000;
 const SWEEP_EVERY_MS = 250;
 /** Work younger than this is left to the call that is on its way. */
 const SWEEP_GRACE_MS = 200;
@@ -15,6 +16,7 @@ const SWEEP_BATCH = 256;
 /** Drives the runs of one kind: claims them, hands each input to the kind, and commits what comes of it. */
 export class Runner<State, Input> {
   private readonly held = new Map<Holding, Promise<void>>();
+  private readonly claiming = new Set<Promise<unknown>>();
   private ticker?: NodeJS.Timeout;
   private sweeping = false;
   private stopped = false;
@@ -47,7 +49,10 @@ export class Runner<State, Input> {
 
   /** Resolves once the runs are claimed, and not when their work is done. */
   async claim(runIds: string[]): Promise<void> {
-    if (!this.stopped) await Promise.all(runIds.map((id) => this.take(id)));
+    if (this.stopped) return;
+    const claiming = Promise.all(runIds.map((id) => this.take(id)));
+    this.claiming.add(claiming);
+    await claiming.finally(() => this.claiming.delete(claiming));
   }
 
   /** The runs that this process is working on. */
@@ -58,6 +63,7 @@ export class Runner<State, Input> {
   /** Takes no more work, and waits for the inputs in hand. */
   async stop(): Promise<void> {
     this.stopped = true;
+    await Promise.allSettled(this.claiming);
     while (this.held.size) await Promise.all(this.held.values());
     clearInterval(this.ticker);
   }
@@ -85,10 +91,17 @@ export class Runner<State, Input> {
       );
       const committed = await holding.commit(commit);
       afterCommit?.();
+      if (committed.status === 'next' && this.stopped) return this.passOn(holding);
       if (committed.status === 'next')
         claim = { seq: claim.seq + 1, input: committed.input, state: commit.state, claims: 1, journal: {} };
       else claim = committed.status === 'due' && !this.stopped ? await holding.claim() : undefined;
     }
+  }
+
+  /** Gives up a run that has more inputs, so that no other process waits for the lease to run out. */
+  private async passOn(holding: Holding): Promise<void> {
+    await holding.commit({ mode: 'park', operations: [], wakeAt: this.ground.now() });
+    this.ground.bus.call(dueQueue(holding.run.kind), holding.run.id);
   }
 
   private workOf(holding: Holding, { seq, input, state }: Claim, journal: Journal): Work<State, Input> {
@@ -114,9 +127,13 @@ export class Runner<State, Input> {
     const journal: Journal = new Journal(ground, run, claim.seq, claim.journal, async () => {
       await holding.commit({ mode: 'keep', operations: [], journal: journal.takeUnsaved() });
     });
-    const setAside = (reason: string): Promise<Result<State>> => {
+    const setAside = async (reason: string): Promise<Result<State>> => {
       ground.log.error({ runId: run.id, seq: claim.seq, reason }, 'An input was set aside');
-      return kind.setAside(this.workOf(holding, claim, journal), reason);
+      const work = this.workOf(holding, claim, journal);
+      const result = await kind.setAside(work, reason);
+      // What a failed wake-up was for is still overdue, and would wake the run again at once.
+      const wouldSpin = work.input === undefined && (result.wakeAt ?? Infinity) <= ground.now();
+      return wouldSpin ? { ...result, wakeAt: ground.now() + FAILED_WAKE_DELAY_MS } : result;
     };
     try {
       const handled =

@@ -123,7 +123,9 @@ export class RedisStore implements Store {
     return (await this.redis.get(this.shardOf(home) + key)) ?? undefined;
   }
 
-  log(home: string, key: string, from: number, count?: number): Promise<string[]> {
+  async log(home: string, key: string, from: number, count?: number): Promise<string[]> {
+    // To Redis, a last place of -1 is the end of the list.
+    if (count === 0) return [];
     return this.redis.lrange(this.shardOf(home) + key, from, count === undefined ? -1 : from + count - 1);
   }
 

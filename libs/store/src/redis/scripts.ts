@@ -77,6 +77,7 @@ local key = runKey(kind, id)
 local head, tail, leaseEnd, wake, parked, filled, state, claims, journal =
   unpack(redis.call('HMGET', key, 'h', 't', 'u', 'w', 'k', 'p', 's', 'c', 'j'))
 if not head then setDue(kind, id); return end
+if wake == '' then wake = false end
 if leaseEnd and tonumber(leaseEnd) > now then return end
 local empty = tonumber(head) > tonumber(tail)
 if (empty or (parked and not filled)) and not (wake and tonumber(wake) <= now) then setDue(kind, id, wake); return end
