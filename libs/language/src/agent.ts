@@ -1,6 +1,6 @@
 import type { Name, Report } from './diagnostic';
 import { nodesOf } from './expressions/ast';
-import { readTemplate, type Template } from './expressions/template';
+import { defineTemplates, readTemplate, type Template } from './expressions/template';
 import { readCompletion, type Completion } from './sections/complete';
 import { readExecution, type Execution } from './sections/execution';
 import { readGather, type Field } from './sections/gather';
@@ -67,6 +67,7 @@ export function readAgent(sections: Sections, report: Report): Agent | undefined
       'Use the letters A to Z, digits and underscores, such as Order_Status.',
     );
   }
+  defineTemplates(sections.body('TEMPLATES'), report);
   const supervisor = header.key === 'SUPERVISOR';
   const fields = sections.all('GATHER').flatMap((section) => readGather(section, report));
   const routes = sections.entries('HANDOFF').flatMap((item) => readRoute(item, report) ?? []);

@@ -1,12 +1,14 @@
 export * from './agent';
 export * from './check';
 export * from './diagnostic';
+export * from './expressions/analysis';
 export type * from './expressions/assignment';
 export * from './expressions/ast';
 export { holds, type Expression } from './expressions/compile';
 export type * from './expressions/condition';
 export * from './expressions/pattern';
 export * from './expressions/template';
+export { maskBetween } from './expressions/text-functions';
 export * from './expressions/values';
 export * from './names';
 export * from './program';

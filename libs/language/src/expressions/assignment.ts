@@ -21,7 +21,7 @@ export function compileValue(source: string, range: Range, report: Report): Expr
   const expression = compileExpression(ast, source, range, report, (text) => {
     const template = compileTemplate(text, range, report);
     inserted.push(...template.reads);
-    return template.render;
+    return (scope) => template.render(scope);
   });
   return { ...expression, reads: [...expression.reads, ...inserted] };
 }

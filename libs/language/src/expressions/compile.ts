@@ -1,7 +1,9 @@
 import type { Range, Report } from '../diagnostic';
-import { nodesOf, pathsOf, type Ast } from './ast';
+import { pathsOf, type Ast } from './ast';
 import { builtIn } from './functions';
+import { bounded } from './limits';
 import { BINARY, UNARY } from './operators';
+import { reportTraps } from './traps';
 import { EvaluationError, isTruthy, memberOf, textOf, type Scope, type Value } from './values';
 
 export type Evaluate = (scope: Scope) => Value | undefined;
@@ -35,17 +37,19 @@ function closureOf(ast: Ast, compileText?: CompileText): Evaluate {
     }
     case 'list': {
       const items = ast.items.map(inner);
-      return (scope) => items.map((item) => item(scope) ?? null);
+      return (scope) => bounded(items.map((item) => item(scope) ?? null));
     }
     case 'map': {
       const entries = ast.entries.map(([key, value]) => [key, inner(value)] as const);
-      return (scope) => Object.fromEntries(entries.map(([key, value]) => [key, value(scope) ?? null]));
+      return (scope) =>
+        bounded(Object.fromEntries(entries.map(([key, value]) => [key, value(scope) ?? null])));
     }
     case 'call': {
-      const call = builtIn(ast.name, ast.method);
+      const [least = 0, most = 0, call] = builtIn(ast.name, ast.method) ?? [];
       const args = ast.args.map(inner);
       return (scope) => {
-        if (!call) throw new EvaluationError(`${ast.name} is not a function.`);
+        if (!call || args.length < least || args.length > most)
+          throw new EvaluationError(`${ast.name} cannot be called so.`);
         return call(
           args.map((arg) => arg(scope)),
           scope,
@@ -66,32 +70,6 @@ function closureOf(ast: Ast, compileText?: CompileText): Evaluate {
     case 'choice': {
       const [test, yes, no] = [inner(ast.test), inner(ast.yes), inner(ast.no)];
       return (scope) => (isTruthy(test(scope)) ? yes : no)(scope);
-    }
-  }
-}
-
-function reportTraps(ast: Ast, range: Range, report: Report): void {
-  for (const node of nodesOf(ast)) {
-    if (node.type === 'call' && !builtIn(node.name, node.method)) {
-      report.warn(
-        'CEL_CONDITION_UNRESOLVED_CALL',
-        range,
-        `${node.name}() is not a function that Handback runs, so this has no value.`,
-        'Check the spelling and the letter case.',
-      );
-    }
-    if (
-      node.type === 'binary' &&
-      ['==', '!='].includes(node.operator) &&
-      node.left.type === 'unary' &&
-      node.left.operator === 'NOT'
-    ) {
-      report.warn(
-        'NOT_BINDS_TIGHTLY',
-        range,
-        `NOT applies to the left side of ${node.operator} only.`,
-        'Put the comparison in parentheses: NOT (a == b).',
-      );
     }
   }
 }

@@ -1,9 +1,9 @@
 import type { Range, Report } from '../diagnostic';
 import type { Reader } from '../source/keys';
 import type { Node } from '../source/outline';
-import { isQuoted, unquote } from '../source/quotes';
-import { rawValue } from '../source/scalars';
-import type { Ast } from './ast';
+import { isQuoted, unquote, withoutComment } from '../source/quotes';
+import { linesOf } from '../source/scalars';
+import { nodesOf, type Ast } from './ast';
 import { compileExpression, type Expression } from './compile';
 import { parseExpression } from './parse';
 import { reportSyntax } from './syntax-error';
@@ -29,6 +29,16 @@ const conjunctsOf = (ast: Ast): Ast[] =>
 const proseOf = (ast: Ast): string | undefined =>
   ast.type === 'literal' && typeof ast.value === 'string' ? ast.value : undefined;
 
+/** Text under `OR` or `NOT` would count as true, with nobody having judged it. */
+const hasLooseProse = (ast: Ast): boolean =>
+  nodesOf(ast).some((node) =>
+    node.type === 'unary'
+      ? node.operator === 'NOT' && proseOf(node.operand) !== undefined
+      : node.type === 'binary' &&
+        ['AND', 'OR'].includes(node.operator) &&
+        (proseOf(node.left) ?? proseOf(node.right)) !== undefined,
+  );
+
 export function compileCondition(written: string, range: Range, report: Report): Condition {
   const quoted = isQuoted(written);
   const source = unquote(written);
@@ -47,6 +57,19 @@ export function compileCondition(written: string, range: Range, report: Report):
 
   const conjuncts = conjunctsOf(parsed);
   const code = conjuncts.filter((part) => proseOf(part) === undefined);
+  if (code.some(hasLooseProse)) {
+    report.error(
+      'PLAIN_ENGLISH_CONDITION',
+      range,
+      'Quoted text stands alone under OR or NOT, where no model judges it.',
+      'Repeat the comparison, as in a == "x" OR a == "y". Join plain words with AND, or give them an entry of their own.',
+    );
+    return {
+      source,
+      range,
+      test: compileExpression({ type: 'literal', value: false }, source, range, report),
+    };
+  }
   const test = code.length
     ? code.reduce((left, right) => ({ type: 'binary', operator: 'AND', left, right }))
     : undefined;
@@ -76,7 +99,9 @@ export function readCondition(node: Node, report: Report): Condition {
       `Write "${node.key}: >" and the condition below it.`,
     );
   }
-  return compileCondition(stray ? node.value : rawValue(node), node.valueRange, report);
+  // A // comment ends with its line, so it goes before the lines are joined.
+  const lines = (stray ? [node.value] : linesOf(node)).map((line) => withoutComment(line, '//'));
+  return compileCondition(lines.join(' ').trim(), node.valueRange, report);
 }
 
 /** For places where only code may decide; prose there is the error `code`. */

@@ -1,4 +1,5 @@
 import type { BinaryOperator, UnaryOperator } from './ast';
+import { bounded } from './limits';
 import { matchesPattern } from './pattern';
 import { areEqual, EvaluationError, isMap, isTruthy, numberOf, textOf, type Value } from './values';
 
@@ -54,7 +55,7 @@ export const BINARY: Record<Exclude<BinaryOperator, 'AND' | 'OR'>, Binary> = {
   startsWith: textual((text, part) => text.startsWith(part)),
   endsWith: textual((text, part) => text.endsWith(part)),
   '+': (left, right) =>
-    typeof left === 'string' && typeof right === 'string' ? left + right : add(left, right),
+    typeof left === 'string' && typeof right === 'string' ? bounded(left + right) : add(left, right),
   '-': arithmetic((a, b) => a - b),
   '*': arithmetic((a, b) => a * b),
   '/': arithmetic((a, b) => a / b),

@@ -35,7 +35,8 @@ const CONSTANTS = new Map([
   ['false', false],
   ['null', null],
 ]);
-const OPERATOR_WORDS = new Set(['AND', 'OR', 'NOT', 'IS', 'IN']);
+const COMPARISON_LEVEL = 2;
+const OPERATOR_WORDS = new Set(['AND', 'OR', 'NOT', 'IS', 'IN', 'IMPLIES']);
 
 class Parser {
   private at = 0;
@@ -95,6 +96,10 @@ class Parser {
   private expression(): Ast {
     return this.nested(() => {
       const test = this.binary(0);
+      if (this.eat('IMPLIES')) {
+        const left: Ast = { type: 'unary', operator: 'NOT', operand: test };
+        return { type: 'binary', operator: 'OR', left, right: this.expression() };
+      }
       if (!this.eat('?')) return test;
       const yes = this.binary(0);
       this.expect(':');
@@ -106,9 +111,12 @@ class Parser {
     const operators = LEVELS[level];
     if (!operators) return this.unary();
     let left = this.binary(level + 1);
-    for (;;) {
+    for (let count = 0; ; count++) {
+      const { offset } = this.peek();
       const operator = operators.find(([spelling]) => this.eat(...spelling))?.[1];
       if (!operator) return left;
+      if (count && level === COMPARISON_LEVEL)
+        throw new ExpressionSyntaxError('comparisons do not chain', offset, 'Write a < b AND b < c.');
       left = { type: 'binary', operator, left, right: this.binary(level + 1) };
     }
   }

@@ -20,6 +20,9 @@ const MAX_TOKENS = 4096;
 const TOKEN =
   /\s+|\/\/.*|(\d+(?:\.\d+)?)|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|“([^”]*)”|([\p{L}_@][\p{L}\p{M}\p{N}_]*)|([=!]==|[=!<>]=|&&|\|\||[-+*/%<>!?:.,()[\]{}])/uy;
 
+/** After `matches`, a pattern may be written `/re/` or `/re/i`. */
+const SLASHED = /\/((?:[^/\\]|\\.)+)\/([ims]*)/y;
+
 const SLIPS: Record<string, string | undefined> = {
   '=': 'Compare with ==.',
   '&': 'Write AND.',
@@ -36,7 +39,14 @@ export function tokenize(source: string): Token[] {
     throw new ExpressionSyntaxError(`it is longer than ${MAX_LENGTH} characters`, 0);
   const tokens: Token[] = [];
   for (let offset = 0; offset < source.length; offset = TOKEN.lastIndex) {
-    TOKEN.lastIndex = offset;
+    TOKEN.lastIndex = SLASHED.lastIndex = offset;
+    const slashed =
+      source[offset] === '/' && /^matches$/i.test(tokens.at(-1)?.text ?? '') && SLASHED.exec(source);
+    if (slashed) {
+      tokens.push({ kind: 'string', text: `${slashed[2] && `(?${slashed[2]})`}${slashed[1]}`, offset });
+      TOKEN.lastIndex = SLASHED.lastIndex;
+      continue;
+    }
     const match = TOKEN.exec(source);
     const char = source.charAt(offset);
     if (!match) throw new ExpressionSyntaxError(`${char} is unexpected`, offset, SLIPS[char]);

@@ -42,9 +42,8 @@ export function valueAt(root: Value | undefined, path: readonly string[], from =
 /** A number, or text that spells one. */
 export function numberOf(value: Value | undefined): number | undefined {
   if (typeof value === 'number') return value;
-  return typeof value === 'string' && /^\s*[-+]?(\d+(\.\d*)?|\.\d+)\s*$/.test(value)
-    ? Number(value)
-    : undefined;
+  const isSpelt = typeof value === 'string' && /^\s*[-+]?(\d+(\.\d*)?|\.\d+)\s*$/.test(value);
+  return isSpelt && Number.isFinite(Number(value)) ? Number(value) : undefined;
 }
 
 export function textOf(value: Value | undefined): string {

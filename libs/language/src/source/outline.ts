@@ -13,6 +13,8 @@ export interface Node {
   valueRange: Range;
   /** The value came from a `|` or `>` block, so quotes in it are content. */
   block: boolean;
+  /** The lines of a block, before they were joined. */
+  lines?: string[];
   dash: boolean;
   indent: number;
   children: Node[];
@@ -67,6 +69,7 @@ function readBlock(node: Node, lines: string[], start: number, keyIndent: number
     .join(node.value.startsWith('|') ? '\n' : ' ')
     .trim();
   node.block = true;
+  node.lines = text.map((line) => line.trim());
   return end;
 }
 

@@ -26,11 +26,11 @@ function closingQuote(text: string, start: number, closer: string): number {
   return -1;
 }
 
-export function withoutComment(line: string): string {
-  if (!line.includes('#')) return line;
+export function withoutComment(line: string, marker = '#'): string {
+  if (!line.includes(marker)) return line;
   let end = line.length;
   scan(line, (at) => {
-    if (line[at] !== '#' || (at > 0 && !/\s/.test(line.charAt(at - 1)))) return false;
+    if (!line.startsWith(marker, at) || (at > 0 && !/\s/.test(line.charAt(at - 1)))) return false;
     end = at;
     return true;
   });

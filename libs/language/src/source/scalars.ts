@@ -8,11 +8,13 @@ const PATH = /^[\p{L}_][\p{L}\p{M}\p{N}_]*(\.[\p{L}\p{M}\p{N}_]+)*$/u;
 
 export const isPath = (text: string): boolean => PATH.test(text);
 
-/** The value with any deeper lines that continue it, quotes kept. */
-export function rawValue(node: Node): string {
+export function linesOf(node: Node): string[] {
   const continued = (child: Node): string[] => [child.text, ...below(child).flatMap(continued)];
-  return [node.value, ...node.children.flatMap(continued)].join(' ').trim();
+  return node.block && node.lines ? node.lines : [node.value, ...node.children.flatMap(continued)];
 }
+
+/** The value with any deeper lines that continue it, quotes kept. */
+export const rawValue = (node: Node): string => (node.block ? node.value : linesOf(node).join(' ')).trim();
 
 export function readText(node: Node, report: Report): string {
   if (node.block) return node.value;
