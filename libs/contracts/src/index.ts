@@ -12,3 +12,4 @@ export * from './settings/connections';
 export * from './settings/settings';
 export * from './settings/business-hours';
 export * from './settings/sla';
+export * from './settings/tools';

@@ -11,6 +11,7 @@ import { readMemory, type Memory } from './sections/memory';
 import { readReturnHandler, type ReturnHandler } from './sections/on-return';
 import type { Sections } from './source/documents';
 import { readText } from './source/scalars';
+import { readTools, type Library, type Tools } from './tools/section';
 
 export interface Agent {
   name: Name;
@@ -20,6 +21,7 @@ export interface Agent {
   intents: Intents;
   memory: Memory;
   fields: Field[];
+  tools: Tools;
   routes: Route[];
   returnHandlers: ReturnHandler[];
   completions: Completion[];
@@ -52,7 +54,7 @@ function impliedIntents(routes: Route[]): Intent[] {
   return [...names].map((text) => ({ name: { text, range: first.range }, keywords: [] }));
 }
 
-export function readAgent(sections: Sections, report: Report): Agent | undefined {
+export function readAgent(sections: Sections, library: Library, report: Report): Agent | undefined {
   const { header } = sections;
   if (header.key === 'BEHAVIOR_PROFILE') {
     report.notRun(header.range, 'behaviour profiles');
@@ -81,6 +83,7 @@ export function readAgent(sections: Sections, report: Report): Agent | undefined
     intents: intents.categories.length ? intents : { ...intents, categories: impliedIntents(routes) },
     memory: readMemory(sections.body('MEMORY'), report),
     fields,
+    tools: readTools(sections.body('TOOLS'), library, report),
     routes,
     returnHandlers: sections.body('RETURN_HANDLERS').map((node) => readReturnHandler(node, report)),
     completions: sections.entries('COMPLETE').flatMap((item) => readCompletion(item, report) ?? []),

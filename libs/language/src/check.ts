@@ -1,4 +1,5 @@
 import { checkRoutes } from './checks/routes';
+import { checkTools } from './checks/tools';
 import { checkWrites } from './checks/writes';
 import { Report, type Diagnostic } from './diagnostic';
 import { readProgram, type Program, type Sources } from './program';
@@ -15,6 +16,7 @@ export function checkProject(sources: Sources): CheckedProject {
   const report = new Report();
   const program = readProgram(sources, report);
   for (const agent of program.agents.values()) for (const check of CHECKS) check(program, agent, report);
+  checkTools(program, report);
   const diagnostics = report.diagnostics.sort(({ range: a }, { range: b }) =>
     a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1,
   );

@@ -21,4 +21,5 @@ export type * from './sections/on-failure';
 export type * from './sections/on-return';
 export { REDACT, type Masking } from './sections/sensitivity';
 export * from './settings';
+export * from './tools';
 export * from './variables';

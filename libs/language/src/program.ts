@@ -3,6 +3,7 @@ import { readAgent, type Agent } from './agent';
 import { didYouMean, startOf, type Name, type Range, type Report } from './diagnostic';
 import { readSettings, readYaml, SETTINGS_FILE } from './settings';
 import { documentsOf } from './source/documents';
+import { isToolsFile, readLibrary } from './tools/section';
 
 /** A project's text by path, with `/` between folders. */
 export type Sources = Record<string, string>;
@@ -29,14 +30,15 @@ export const targetsOf = (agent: Agent): Name[] => agent.routes.map(({ to }) => 
 
 function readAgents(sources: Sources, report: Report): Map<string, Agent> {
   const agents = new Map<string, Agent>();
+  const library = readLibrary(sources, report);
   for (const file of Object.keys(sources).sort()) {
-    if (!/^agents\//i.test(file) || /\.tools\.abl$/i.test(file)) continue;
+    if (!/^agents\//i.test(file) || isToolsFile(file)) continue;
     if (/\.ya?ml$/i.test(file)) {
       report.notRun(startOf(file), 'the YAML form of an agent');
       continue;
     }
     for (const sections of documentsOf(file, sources[file] ?? '', report)) {
-      const agent = readAgent(sections, report);
+      const agent = readAgent(sections, library, report);
       if (!agent) continue;
       const twin = agents.get(agent.name.text);
       if (twin)

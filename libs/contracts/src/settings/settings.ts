@@ -3,6 +3,7 @@ import { DAY, Duration } from '../duration';
 import { Locale, ProjectId, TimeZone } from '../names';
 import { Connections } from './connections';
 import { SlaSettings } from './sla';
+import { TOOL_SETTINGS } from './tools';
 
 /** `handback.yaml`. A `${NAME}` in it stays as written, and reads the environment where the value is used. */
 export const Settings = z.strictObject({
@@ -18,6 +19,7 @@ export const Settings = z.strictObject({
   retention: Duration.default(30 * DAY).describe('How long an ended session is kept.'),
   connections: Connections,
   sla: SlaSettings,
+  ...TOOL_SETTINGS,
 });
 export type Settings = z.infer<typeof Settings>;
 
