@@ -13,3 +13,4 @@ export * from './settings/settings';
 export * from './settings/business-hours';
 export * from './settings/sla';
 export * from './settings/tools';
+export * from './settings/model';

@@ -8,6 +8,7 @@ export type { LineKey } from './lines/lines';
 export { scrub } from './memory/masking';
 export { openSession } from './open';
 export { threadsOf, type Outcome } from './outcome';
+export * from './reasoning/model';
 export * from './session';
 export type { Answer, Host, Said, Traced } from './turn';
 export { understandEffect, type Form, type Question, type Reading, type Understanding } from './understand';

@@ -17,6 +17,7 @@ export type * from './sections/gather';
 export type * from './sections/handoff';
 export type * from './sections/intents';
 export type * from './sections/memory';
+export type * from './sections/model-settings';
 export type * from './sections/on-failure';
 export type * from './sections/on-return';
 export { REDACT, type Masking } from './sections/sensitivity';

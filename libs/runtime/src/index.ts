@@ -9,3 +9,4 @@ export * from './sessions/follow';
 export * from './sessions/session-run';
 export * from './sessions/stored';
 export * from './sessions/views';
+export * from './sessions/drafts';

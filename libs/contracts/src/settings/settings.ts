@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DAY, Duration } from '../duration';
 import { Locale, ProjectId, TimeZone } from '../names';
 import { Connections } from './connections';
+import { ModelSettings } from './model';
 import { SlaSettings } from './sla';
 import { TOOL_SETTINGS } from './tools';
 
@@ -17,6 +18,7 @@ export const Settings = z.strictObject({
     .describe('What a route with no map brings back.'),
   late_hand_back: z.boolean().default(false).describe('Lets a one-way child hand back in a later turn.'),
   retention: Duration.default(30 * DAY).describe('How long an ended session is kept.'),
+  model: ModelSettings.optional(),
   connections: Connections,
   sla: SlaSettings,
   ...TOOL_SETTINGS,

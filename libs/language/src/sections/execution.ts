@@ -2,8 +2,10 @@ import type { Report } from '../diagnostic';
 import { Keys } from '../source/keys';
 import type { Node } from '../source/outline';
 import { itemsOf, readBoolean, readDuration, readNumber } from '../source/scalars';
+import { readAgentModel, type AgentModel } from './model-settings';
 
 export interface Execution {
+  model: AgentModel;
   idleTimeout?: number;
   toolTimeout?: number;
   maxFlowIterations: number;
@@ -15,6 +17,7 @@ export function readExecution(nodes: Node[], report: Report): Execution {
   const timeouts = own.gather(itemsOf, 'timeouts');
   const keys = new Keys([...own.rest(), ...timeouts], report, 'EXECUTION');
   const execution = {
+    model: readAgentModel(keys, report),
     idleTimeout: keys.read(readDuration('ms'), 'session_idle_timeout', 'session_timeout_ms'),
     toolTimeout: keys.read(readDuration('ms'), 'tool_timeout', 'tool_timeout_ms'),
     maxFlowIterations: keys.read(readNumber, 'max_flow_iterations') ?? 100,

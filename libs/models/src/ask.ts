@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND, type ModelEndpoint, type ModelSettings } from '@handback/contracts';
+import type { Answered, Attempt, ModelFailure, ModelReply, Prompt } from '@handback/engine';
+import { derived, type AgentModel, type Operation } from '@handback/language';
+import { fromEnvironment } from '@handback/tools';
+import { APICallError, InvalidResponseDataError, JSONParseError, TypeValidationError } from 'ai';
+import type { ZodType } from 'zod';
+import { Breaker } from './breaker';
+import { Malformed, request } from './request';
+
+const FIRST_BACKOFF_MS = 200;
+/** A server that asks for a longer wait is passed over: a customer is waiting. */
+const MAX_BACKOFF_MS = 5 * SECOND;
+const MAX_ERROR_LENGTH = 300;
+
+/** Where a project's models are, and the process that calls them. */
+export interface Connection {
+  settings: ModelSettings;
+  now(): number;
+  /** Aborts once nobody wants the answer. */
+  signal: AbortSignal;
+}
+
+export interface Asking<Reply> {
+  operation: Operation;
+  prompt: Prompt;
+  schema?: ZodType;
+  /** Throws `Malformed` for a reply that is of no use. */
+  read(reply: ModelReply): Reply;
+  /** Called for each request. Gives the listener to its text. */
+  watch?(): (delta: string) => void;
+}
+
+const breakersOf = derived<ModelSettings, Map<string, Breaker>>(() => new Map());
+
+function breakerOf(settings: ModelSettings, { provider, base_url, name }: ModelEndpoint): Breaker {
+  const breakers = breakersOf(settings);
+  const key = `${provider} ${base_url} ${name}`;
+  return breakers.get(key) ?? (breakers.set(key, new Breaker()).get(key) as Breaker);
+}
+
+/** The agent's model, the agent's fallback on the same server, then the project's fallback. */
+function endpointsOf(settings: ModelSettings, agent: AgentModel, operation: Operation): ModelEndpoint[] {
+  const names = new Set([agent.names[operation] ?? settings.name, agent.fallback ?? []].flat());
+  const { provider, base_url, api_key, fallback } = settings;
+  return [...[...names].map((name) => ({ provider, name, base_url, api_key })), fallback ?? []].flat();
+}
+
+function failureOf(error: unknown): ModelFailure {
+  if (APICallError.isInstance(error)) {
+    if (error.statusCode === 429) return 'rate_limit';
+    return error.isRetryable || (error.statusCode ?? 0) < 400 ? 'unavailable' : 'refused';
+  }
+  const isMalformed =
+    error instanceof Malformed ||
+    [JSONParseError, TypeValidationError, InvalidResponseDataError].some((kind) => kind.isInstance(error));
+  return isMalformed ? 'malformed' : 'unavailable';
+}
+
+function backoffOf(error: unknown, retry: number): number {
+  const asked = APICallError.isInstance(error) ? Number(error.responseHeaders?.['retry-after']) : NaN;
+  return asked >= 0 ? asked * SECOND : FIRST_BACKOFF_MS * 2 ** retry * (0.5 + Math.random() / 2);
+}
+
+/** Servers quote a key that they refuse. */
+function describe(error: unknown, key?: string): string {
+  const message = String((error as Partial<Error> | undefined)?.message ?? error);
+  const status = APICallError.isInstance(error) && error.statusCode ? `HTTP ${error.statusCode}: ` : '';
+  return (status + (key ? message.replaceAll(key, '[REDACTED]') : message)).slice(0, MAX_ERROR_LENGTH);
+}
+
+/** Asks one model until it answers or its retries or its time are used up. */
+async function askOne<Reply>(
+  { settings, signal: wanted }: Connection,
+  written: ModelEndpoint,
+  { prompt, schema, read, watch }: Asking<Reply>,
+  attempts: Attempt[],
+): Promise<Reply | undefined> {
+  const timeout = prompt.settings.timeout ?? settings.timeout;
+  const deadline = performance.now() + timeout;
+  for (let retry = 0; ; retry++) {
+    const began = performance.now();
+    const attempt: Attempt = { provider: written.provider, model: written.name, durationMs: 0 };
+    attempts.push(attempt);
+    const own = new AbortController();
+    const timer = setTimeout(() => own.abort(), deadline - began);
+    let endpoint: ModelEndpoint | undefined;
+    let backoff: number;
+    try {
+      endpoint = fromEnvironment(written);
+      attempt.model = endpoint.name;
+      const signal = AbortSignal.any([wanted, own.signal]);
+      const onUsage = (usage: Partial<Attempt>): void => void Object.assign(attempt, usage);
+      return read(await request(endpoint, { prompt, schema, signal, onText: watch?.(), onUsage }));
+    } catch (error) {
+      const isLate = own.signal.aborted;
+      attempt.failure = isLate ? 'timeout' : endpoint ? failureOf(error) : 'refused';
+      attempt.error = isLate ? `No answer in ${timeout} ms.` : describe(error, endpoint?.api_key);
+      backoff = attempt.failure === 'malformed' ? 0 : backoffOf(error, retry);
+    } finally {
+      clearTimeout(timer);
+      // A reply that was refused halfway is still being written.
+      if (attempt.failure) own.abort();
+      attempt.durationMs = Math.round(performance.now() - began);
+    }
+    const isFinal = attempt.failure === 'timeout' || attempt.failure === 'refused' || wanted.aborted;
+    const isTooLong = backoff > Math.min(MAX_BACKOFF_MS, deadline - performance.now());
+    if (isFinal || isTooLong || retry >= settings.retries) return undefined;
+    await sleep(backoff);
+  }
+}
+
+/** Asks each model in turn until one answers. It never throws: a failure is in the attempts. */
+export async function ask<Reply>(connection: Connection, asking: Asking<Reply>): Promise<Answered<Reply>> {
+  const { settings, now, signal } = connection;
+  const attempts: Attempt[] = [];
+  for (const endpoint of endpointsOf(settings, asking.prompt.settings, asking.operation)) {
+    const breaker = breakerOf(settings, endpoint);
+    if (!breaker.allows(now())) {
+      const error = 'Not asked, since its latest calls all failed.';
+      const { provider, name: model } = endpoint;
+      attempts.push({ provider, model, durationMs: 0, failure: 'unavailable', error });
+      continue;
+    }
+    const reply = await askOne(connection, endpoint, asking, attempts);
+    if (signal.aborted) return { reply, attempts };
+    // What one conversation can bring about says nothing of the model's health.
+    const { failure = 'refused' } = attempts.at(-1) ?? {};
+    breaker.record(failure === 'refused' || failure === 'malformed', now());
+    if (reply !== undefined) return { reply, attempts };
+  }
+  return { attempts };
+}
