@@ -68,12 +68,14 @@ export const TransferEnd = z.enum([
 ]);
 export type TransferEnd = z.infer<typeof TransferEnd>;
 
-/** What a session sends to its transfer's run: one `open`, any messages, and one `close`, which is always the last. */
+/** What a session sends to its transfer's run: one `open`, any messages, and one `close`, which only a `survey` can follow. */
 export type DeskCommand =
   | DeskOpening
   /** The customer wrote. The id is unique within the transfer. */
   | { type: 'message'; id: string; text: string }
-  | { type: 'close'; reason: TransferEnd };
+  | { type: 'close'; reason: TransferEnd }
+  /** The customer's answer to the survey that the desk asked for. */
+  | { type: 'survey'; score: number; comment?: string };
 
 const Decided = { decision: ShortText.optional(), fields: JsonValues.optional() };
 

@@ -10,3 +10,7 @@ export * from './sessions/session-run';
 export * from './sessions/stored';
 export * from './sessions/views';
 export * from './sessions/drafts';
+export * from './transfers/adapter';
+export { pieces } from './transfers/inbound';
+export { connectionKey, linkKey, type TransferInput } from './transfers/stored';
+export * from './transfers/transfer-run';

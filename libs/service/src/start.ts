@@ -45,6 +45,8 @@ export async function startService({ runtime, modules, host, port }: ServiceOpti
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     logger: nestLogger(runtime),
     abortOnError: false,
+    // A desk signs the bytes that it sends.
+    rawBody: true,
   });
   app
     .useGlobalGuards(new AccessGuard(runtime))

@@ -13,6 +13,7 @@ import type { Result, RunKind, Work } from '@handback/runner';
 import type { Operation } from '@handback/store';
 import { hostOf, perform } from '../effects/perform';
 import type { Runtime } from '../runtime';
+import { eraseTransfers } from '../transfers/stored';
 import { listingsOf, relist, type Listing } from './listings';
 import { dispatch } from './outbox';
 import {
@@ -30,9 +31,14 @@ type Decide = (program: Program, session: Session, input: Input, host: Host) => 
 const erasedAt = (program: Program, { endedAt }: Session): number | undefined =>
   endedAt === undefined ? undefined : endedAt + program.settings.retention;
 
-function erase({ runId, input }: SessionWork, listings: Listing[]): Result<StoredSession> {
+function erase(
+  { runId, input }: SessionWork,
+  listings: Listing[],
+  dependents: Operation[] = [],
+): Result<StoredSession> {
   const operations: Operation[] = [
     ...relist(listings, []),
+    ...dependents,
     ['delete', turnsKey(runId)],
     ['announce', eventsChannel(runId), ''],
   ];
@@ -55,7 +61,8 @@ async function takeInput(
   const host = hostOf(runtime, work);
   const listed = state ? listingsOf(state.session) : [];
   const session = state?.session ?? openSession(program, opening as NonNullable<typeof opening>, host);
-  if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at) return erase(work, listed);
+  if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at)
+    return erase(work, listed, eraseTransfers(runtime, runId, session));
 
   const { outbox, ...outcome } = await outcomeOf(program, session, input, host);
   const record: TurnRecord = { format: 1, seq, at, ...outcome };
