@@ -1,34 +1,97 @@
-import { ChatRequest, type ChatReply } from '@handback/contracts';
-import { replyOf, Runtime, traceOf } from '@handback/runtime';
+import { ChatRequest, Refusal, type ChatReply } from '@handback/contracts';
+import { replyOf, Runtime, traceOf, type SessionRef } from '@handback/runtime';
 import { Needs, Sender, type Principal } from '@handback/service';
-import { Body, Controller, HttpCode, Inject, Post } from '@nestjs/common';
+import { Body, Controller, HttpCode, Inject, Post, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Drafted } from './drafted';
+import { EventStreams, type ServerEvent } from './event-streams';
 import { IdempotencyKey } from './parameters';
 
 @Controller('api/v1/chat')
 export class ChatController {
-  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+  constructor(
+    @Inject(Runtime) private readonly runtime: Runtime,
+    @Inject(EventStreams) private readonly streams: EventStreams,
+  ) {}
 
-  @Post('agent')
-  @HttpCode(200)
-  @Needs('session:execute', { sessionToken: true })
-  async chat(
-    @Body({ schema: ChatRequest }) request: ChatRequest,
-    @Sender() { key }: Principal,
-    @IdempotencyKey() idempotencyKey?: string,
-  ): Promise<ChatReply> {
-    const { sessions } = this.runtime;
-    const { projectId, sessionId, agentId, message, metadata } = request;
-    const ref = sessionId
+  private refOf(
+    { projectId, sessionId }: ChatRequest,
+    { key }: Principal,
+    idempotencyKey?: string,
+  ): SessionRef {
+    return sessionId
       ? { projectId, sessionId }
-      : sessions.newRef(projectId, key?.id ?? '', idempotencyKey);
-    const record = await sessions.send(
+      : this.runtime.sessions.newRef(projectId, key?.id ?? '', idempotencyKey);
+  }
+
+  private async turn(
+    ref: SessionRef,
+    { sessionId, agentId, message, metadata }: ChatRequest,
+    { key }: Principal,
+    idempotencyKey?: string,
+    onAccepted?: (seq: number) => void,
+  ): Promise<ChatReply> {
+    const record = await this.runtime.sessions.send(
       ref,
       { type: 'message', text: message, metadata },
-      { idempotencyKey, opening: sessionId ? undefined : { agentId } },
+      { idempotencyKey, opening: sessionId ? undefined : { agentId }, onAccepted },
     );
     const reply = replyOf(ref.sessionId, record);
     if (key) reply.state = record.state;
     if (key?.scopes.includes('session:read')) reply.traceEvents = traceOf(ref.sessionId, record);
     return reply;
+  }
+
+  @Post('agent')
+  @HttpCode(200)
+  @Needs('session:execute', { sessionToken: true })
+  chat(
+    @Body({ schema: ChatRequest }) request: ChatRequest,
+    @Sender() sender: Principal,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<ChatReply> {
+    return this.turn(this.refOf(request, sender, idempotencyKey), request, sender, idempotencyKey);
+  }
+
+  private async *eventsOf(
+    { sessionId }: SessionRef,
+    answer: Promise<ChatReply>,
+  ): AsyncGenerator<ServerEvent> {
+    yield { event: 'metadata', data: { sessionId } };
+    try {
+      yield { event: 'complete', data: await answer };
+    } catch (error) {
+      if (!(error instanceof Refusal)) this.runtime.log.error({ err: error }, 'A streamed turn failed');
+      const { code, message } =
+        error instanceof Refusal ? error : new Refusal('INTERNAL_ERROR', 'Something went wrong on our side.');
+      yield { event: 'error', data: { error: { code, message } } };
+    }
+  }
+
+  /** The same turn, with a model's reply shown as it is written. */
+  @Post('stream')
+  @Needs('session:execute', { sessionToken: true })
+  async stream(
+    @Body({ schema: ChatRequest }) request: ChatRequest,
+    @Sender() sender: Principal,
+    @Res() reply: FastifyReply,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<void> {
+    const ref = this.refOf(request, sender, idempotencyKey);
+    let own: number | undefined;
+    const drafted = await Drafted.open(this.runtime, ref, (seq) => seq === own);
+    try {
+      // The stream opens once the message is accepted, so that a refusal has its own HTTP status.
+      const { answer } = await new Promise<{ answer: Promise<ChatReply> }>((resolve, reject) => {
+        const answer = this.turn(ref, request, sender, idempotencyKey, (seq) => {
+          own = seq;
+          resolve({ answer });
+        });
+        answer.catch(reject);
+      });
+      await this.streams.send(reply, (signal) => drafted.around(this.eventsOf(ref, answer), signal));
+    } finally {
+      drafted.close();
+    }
   }
 }

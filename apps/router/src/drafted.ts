@@ -1,4 +1,4 @@
-import { Readable } from 'node:stream';
+import { addAbortSignal, Readable } from 'node:stream';
 import { listenToDrafts, type Draft, type Runtime, type SessionRef } from '@handback/runtime';
 import type { ServerEvent } from './event-streams';
 
@@ -14,7 +14,11 @@ export class Drafted {
   private showing?: number;
 
   /** `isWanted` picks the turns whose drafts are sent. */
-  static async open(runtime: Runtime, ref: SessionRef, isWanted: (seq: number) => boolean): Promise<Drafted> {
+  static async open(
+    runtime: Runtime,
+    ref: SessionRef,
+    isWanted: (seq: number) => boolean = () => true,
+  ): Promise<Drafted> {
     const drafted = new Drafted();
     drafted.stopListening = await listenToDrafts(runtime, ref, (draft) => {
       if (isWanted(draft.seq)) drafted.add(draft);
@@ -39,10 +43,10 @@ export class Drafted {
     this.queue.push(null);
   }
 
-  async *around(committed: AsyncIterable<ServerEvent>): AsyncGenerator<ServerEvent> {
+  async *around(committed: AsyncIterable<ServerEvent>, signal: AbortSignal): AsyncGenerator<ServerEvent> {
     this.pump(committed).catch((error: Error) => this.queue.destroy(error));
     try {
-      yield* this.queue;
+      yield* addAbortSignal(signal, this.queue);
     } finally {
       this.close();
       this.wanted?.();

@@ -3,6 +3,7 @@ import { follow, messagesOf, Runtime, type SessionRef } from '@handback/runtime'
 import { Needs } from '@handback/service';
 import { Controller, Get, Headers, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { Drafted } from './drafted';
 import { EventStreams, type ServerEvent } from './event-streams';
 import { SESSION_PATH, SessionParam } from './parameters';
 
@@ -40,6 +41,9 @@ export class EventsController {
       throw new Refusal('VALIDATION_ERROR', 'Last-Event-ID is not the id of a message.');
     await this.runtime.archive.stored(ref);
     const [seq = 1, index = -1] = lastEventId ? lastEventId.split('-').map(Number) : [];
-    await this.streams.send(reply, (signal) => this.eventsAfter(ref, [seq, index], signal));
+    const drafted = await Drafted.open(this.runtime, ref);
+    await this.streams.send(reply, (signal) =>
+      drafted.around(this.eventsAfter(ref, [seq, index], signal), signal),
+    );
   }
 }

@@ -14,6 +14,8 @@ export interface Sending {
   idempotencyKey?: string;
   /** Set when the input starts the session. */
   opening?: NewSession;
+  /** Told the number of the input's turn, once the input is safe in the mailbox. */
+  onAccepted?(seq: number): void;
 }
 
 export const sessionNotFound = (): Refusal => new Refusal('NOT_FOUND', 'Session not found');
@@ -59,7 +61,7 @@ export class Sessions {
   private async offer(
     ref: SessionRef,
     input: Envelope['input'],
-    { idempotencyKey, opening: start }: Sending,
+    { idempotencyKey, opening: start, onAccepted }: Sending,
   ): Promise<TurnRecord | undefined> {
     const { ground } = this;
     const runId = runIdOf(ref);
@@ -78,14 +80,14 @@ export class Sessions {
         { input, opening, replyTo } satisfies Envelope,
         { create: opening !== undefined, maxDepth: MAX_QUEUE_DEPTH + 1, once },
       );
-      if (acceptance.status === 'accepted') return { seq: acceptance.seq, duplicate: false };
-      if (acceptance.status !== 'duplicate')
+      if (!('seq' in acceptance))
         throw acceptance.status === 'full'
           ? new Refusal('QUEUE_FULL', 'Execution queue full', SECOND)
           : sessionNotFound();
-      if (acceptance.fingerprint !== once?.fingerprint)
+      if (acceptance.status === 'duplicate' && acceptance.fingerprint !== once?.fingerprint)
         throw new Refusal('IDEMPOTENCY_KEY_REUSED', 'This Idempotency-Key was first used with another body.');
-      return { seq: acceptance.seq, duplicate: true };
+      onAccepted?.(acceptance.seq);
+      return { seq: acceptance.seq, duplicate: acceptance.status === 'duplicate' };
     });
   }
 
