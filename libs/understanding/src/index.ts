@@ -1,1 +1,2 @@
-export * from './understand';
+export { readAnswer, type Setting } from './answers/read-answer';
+export { understandByWords } from './understand';

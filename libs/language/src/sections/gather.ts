@@ -56,6 +56,22 @@ export interface Field {
   /** Set on a sensitive field. */
   masking?: Masking;
   transient: boolean;
+  /** Other words for a value, by the value that is stored. */
+  synonyms?: Map<string, string[]>;
+  /** Guidance for a model. A short one is also another name for the field. */
+  hints?: string[];
+  /** An RE2 pattern that finds the value. An entity's looks only in an answer, the field's own in every message. */
+  extraction?: { pattern: string; group: number; everywhere: boolean };
+  /** A rule in plain words, which only a model can judge. */
+  criterion?: string;
+  /** `pattern` and `ml` keep a model from filling the field. */
+  strategy?: 'auto' | 'ml' | 'llm' | 'hybrid' | 'pattern';
+  list?: boolean;
+  range?: boolean;
+  /** Set when a value may be taken from what the customer only implied. */
+  infer?: { confidence: number; confirm: boolean };
+  dependsOn?: Name[];
+  activeWhen?: Expression;
 }
 
 function readType(node: Node, report: Report): FieldType {
