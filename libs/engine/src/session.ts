@@ -41,7 +41,7 @@ export interface Frame extends Variables {
   /** The field whose answer is awaited. */
   asked?: string;
   rejections?: Record<string, number>;
-  /** A new value for a filled field, until the customer confirms it. */
+  /** A new value for a filled field, or an inferred one for an empty field, until the customer confirms it. */
   correction?: { field: string; value: Value };
   /** The request to route once the fields that its route needs are filled. */
   pending?: Utterance;
@@ -80,6 +80,8 @@ export interface Session {
   secrets?: Secret[];
   /** Built-in lines sent in a row for want of anything to say. */
   deadEnds?: number;
+  /** The turn in which the customer first asked for a person. */
+  askedForPerson?: number;
   /** Marked as escalated, with nobody at a desk. */
   flagged?: boolean;
   /** Oldest first. */

@@ -20,6 +20,10 @@ export interface Question extends Form {
   parents: Agent[];
   /** The conditions in plain words that the agent's next decisions depend on. */
   prose: string[];
+  /** The message is the one that a route sent to this agent. */
+  handedOver?: boolean;
+  /** The customer has asked for a person in an earlier turn. */
+  askedForPerson?: boolean;
   locale: string;
   timeZone: string;
   now: number;
@@ -27,7 +31,8 @@ export interface Question extends Form {
 
 /** A value that has passed its field's type and rules, or the line that says why not. */
 export type Reading =
-  { value: Value } | { rejected: LineKey; /** What was offered, so that it can be masked. */ text?: string };
+  | { value: Value; /** How sure, from 0 to 1, when the customer only implied it. */ inferred?: number }
+  | { rejected: LineKey; /** What was offered, so that it can be masked. */ text?: string };
 
 export interface Understanding {
   /** `request` is a question or a change of topic; `decline` is "never mind"; `unsure` is "I don't know". */
@@ -70,11 +75,15 @@ export function* understand(
     agent,
     parents,
     prose: proseOf(agent),
+    handedOver:
+      utterance.text === frame.origin?.utterance?.text && frame.origin.turn === session.counts.turns,
+    askedForPerson: (session.askedForPerson ?? Infinity) < session.counts.turns,
     locale,
     timeZone,
     now,
   };
   const understanding = yield* understandEffect.perform(frame.agent, question);
+  if (understanding.wantsPerson) session.askedForPerson ??= session.counts.turns;
   if (agent.intents.categories.length && !form.asked)
     turn.trace(frame, 'pipeline_classify', { ...understanding.intent });
   return (utterance.understood[frame.agent] = understanding);

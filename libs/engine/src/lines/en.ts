@@ -24,6 +24,9 @@ export const ENGLISH = {
   gather_invalid_email: 'That does not look like an email address.',
   gather_invalid_phone: 'That does not look like a phone number.',
   gather_invalid_option: 'Please choose one of these: {{options}}.',
+  gather_invalid_range: 'Please give both ends in full, the lower one first.',
+  gather_infer_confirm: 'Am I right that your {{fields}} is {{value}}?',
+  gather_correction_dependents_cleared: 'That means I need to ask again for: {{cleared_fields}}.',
   gather_correction_confirm: 'Shall I change your {{fields}} to {{value}}?',
   gather_correction_applied: 'I have changed your {{fields}}.',
 };
