@@ -22,5 +22,5 @@ export default {
     ],
   },
   // Jest cannot require packages that ship only ES modules, so those are compiled too.
-  transformIgnorePatterns: ['/node_modules/(?!(@nestjs|stemmer)/)'],
+  transformIgnorePatterns: ['/node_modules/(?!(@nestjs|n2words)/)'],
 };

@@ -11,7 +11,8 @@ export const ENGLISH: Vocabulary = {
       thats|its wrong|incorrect, thats|its not right|correct, that|it is not right|correct,
       i dont|didnt|havent|disagree, i do|did|am|have not, im not`,
     okay: 'ok, okay, k, kk, sure, alright, all right, fine, sounds good|great|fine, thats|its fine, that works, no problem|worries',
-    greeting: 'hi|hello|hey|hiya|howdy there|again|, good morning|afternoon|evening|day, greetings, how are you',
+    greeting:
+      'hi|hello|hey|hiya|howdy there|again|, good morning|afternoon|evening|day, greetings, how are you',
     thanks: `many| thanks|thx|ty|cheers, thank you|u, thanks a lot, thanks so|very much, thank you so|very much,
       for your|the help|time, for helping, much appreciated, i| appreciate it, that helps|helped`,
     bye: `bye, goodbye, good bye|night, see you|ya later|, take care, have a good|nice|great|lovely day|one|evening|weekend,
@@ -39,16 +40,18 @@ export const ENGLISH: Vocabulary = {
   },
   concepts: {
     order: 'order, package, parcel, shipment, purchase',
-    delivery: 'delivery, deliver, arrive, ship, dispatch, courier, come, coming, show|showed|turn|turned up, eta',
+    delivery:
+      'delivery, deliver, arrive, ship, dispatch, courier, come, coming, show|showed|turn|turned up, eta',
     track: 'track, status, where, wheres, late, delay, progress',
-    billing: 'bill, invoice, charge, payment, pay, paid, fee, receipt, overcharge, transaction, debit, statement',
+    billing:
+      'bill, invoice, charge, payment, pay, paid, fee, receipt, overcharge, transaction, debit, statement',
     refund: 'refund, reimburse, reimbursement, money back',
     return: 'return, send it|them|this| back, exchange',
     cancel: 'cancel, terminate, unsubscribe',
     change: 'change, update, edit, modify, reset, switch, amend, reschedule, turn on|off, disable, enable',
     buy: 'buy, place an|a order',
     dispute: `dispute, chargeback, fraud, fraudulent, unauthorized, unauthorised, contest,
-      dont|didnt|not recognize|recognise|authorize|authorise|make, charged me| twice`,
+      dont|didnt|not recognize|recognise|authorize|authorise|make`,
     account: 'account, profile, settings, preferences, notifications, username',
     password: 'password, passcode, login, log|sign in, locked out',
     address: 'address, moved, moving house',
@@ -74,14 +77,16 @@ export const ENGLISH: Vocabulary = {
     how, any, some, all, other, something, anything, one, please, thanks, hi, hello, hey, yes, ok, just, still, yet, now, also,
     very, really, again, want, wants, wanted, need, needs, like, ask, asks, asking, get, got, know, tell, mean, user, caller,
     question, questions, request, requests, inquiry, enquiry, intent, related, regarding, such, etc, today, agent`,
-  weakWords: 'when, help, support, service, issue, problem, check, new, make, info, information, detail, general, find, time',
+  weakWords:
+    'when, help, support, service, issue, problem, check, new, make, info, information, detail, general, find, time',
   negations: 'not, no, never, dont, doesnt, didnt, isnt, wasnt, without, neither, nor',
   refusals: 'dont|not want|need, not about|asking, no need, instead of, rather than',
   people: `human, human being, person, agent, representative, rep, operator, manager, supervisor, advisor, adviser, someone,
     somebody, anyone, staff, people, specialist, customer service|support|care, support team`,
   contact: `speak|talk|chat|speaking|talking to|with, connect|transfer|put|pass|get|give|send me|us, connect|transfer|escalate,
     want|need|like|prefer|demand, can|could|may i get|have, is there, call, contact, reach, ask|asks|asking for, requests`,
-  beforePerson: 'a, an, the, your, to, with, through, over, this, real, live, actual, human, one of, member of',
+  beforePerson:
+    'a, an, the, your, to, with, through, over, this, real, live, actual, human, one of, member of',
   asks: `ask|asks|asked|asking|request|requests|requested|wants|want|needs|demands|insists, would like, explicitly, clearly,
     directly, speak, talk, chat, transferred, connected, help, customer`,
   repeatedly: 'twice, repeatedly, again, more than once, a second time',
@@ -94,6 +99,7 @@ export const ENGLISH: Vocabulary = {
   links: 'is, was, are, its, of, to, at, me at|on, should|will|would be, is actually|now, actually',
   codeWords: 'id, number, no, num, nr, reference, ref, code, identifier, pin, otp, sku, ssn, iban, digits',
   meant: 'i meant, typo, correction, i mistyped, my mistake',
-  currencies: 'dollar, dollars, usd, euro, euros, eur, pound, pounds, gbp, bucks, quid, chf, cad, aud, inr, rupees',
+  currencies:
+    'dollar, dollars, usd, euro, euros, eur, pound, pounds, gbp, bucks, quid, chf, cad, aud, inr, rupees',
   numbers: { grand: 1000, dozen: 12, none: 0, fourty: 40, half: NaN, quarter: NaN, point: NaN },
 };
