@@ -1,8 +1,9 @@
 import { sessionRun } from '@handback/runtime';
 import { runnerOf } from '@handback/service';
 import { Module } from '@nestjs/common';
+import { MemoryModule } from './memory.module';
 import { SessionsController } from './sessions.controller';
 
 /** Runs sessions. It is the only writer of their state. */
-@Module({ controllers: [SessionsController], providers: [runnerOf(sessionRun)] })
+@Module({ imports: [MemoryModule], controllers: [SessionsController], providers: [runnerOf(sessionRun)] })
 export class ExecutorModule {}

@@ -74,6 +74,7 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
 /** Runs the active agent until it waits for the customer, passing control on as often as its rules say. */
 export function* runAgent(turn: Turn, frame: Frame, cause: Cause, utterance?: Utterance): Steps {
   turn.hop();
+  turn.ran.add(frame);
   frame.latest = utterance ?? frame.latest;
   yield* runFlowless(turn, frame, cause, utterance);
 }

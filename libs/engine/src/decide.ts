@@ -4,6 +4,8 @@ import { fireDeadlines } from './deadlines';
 import type { Steps } from './effect';
 import type { Input } from './inputs';
 import { sayLine } from './lines/lines';
+import { closeMemory } from './memory/close';
+import { loadMemory } from './memory/persistent';
 import { resetSession } from './open';
 import { outcomeOf, type Outcome } from './outcome';
 import { activeFrame, hasEnded, type Session, type Utterance } from './session';
@@ -49,6 +51,7 @@ export function* decide(program: Program, session: Session, input: Input, host: 
   const turn = new Turn(program, session, host);
   const before = activeFrame(session).agent;
   session.counts.turns++;
+  yield* loadMemory(turn);
   try {
     yield* take(turn, input);
   } catch (error) {
@@ -56,6 +59,7 @@ export function* decide(program: Program, session: Session, input: Input, host: 
     turn.trace(activeFrame(session), 'error', { code: 'max_iterations' });
     sayLine(turn, activeFrame(session), 'max_iterations');
   }
+  yield* closeMemory(turn);
   return outcomeOf(turn, before);
 }
 

@@ -5,6 +5,8 @@ export * from './escalation/task';
 export type * from './inputs';
 export type { Outgoing, TaskChange } from './outbox';
 export type { LineKey } from './lines/lines';
+export { withoutExpired, withWrite, type Facts, type FactWrite } from './memory/facts';
+export { loadMemoryEffect, saveMemoryEffect, type Owner } from './memory/persistent';
 export { scrub } from './memory/masking';
 export { openSession } from './open';
 export { threadsOf, type Outcome } from './outcome';

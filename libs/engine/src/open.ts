@@ -1,5 +1,6 @@
 import { reservationOf, type Program } from '@handback/language';
 import type { Opening } from './inputs';
+import { forgetSessionMemory } from './memory/persistent';
 import { initialize, store } from './memory/write';
 import { activeFrame, type Session } from './session';
 import { Turn, type Host } from './turn';
@@ -49,10 +50,11 @@ export function resetSession(turn: Turn): void {
   session.disposition =
     session.endedAt =
     session.paused =
-    session.memory =
+    session.recent =
     session.deadEnds =
     session.flagged =
       undefined;
+  forgetSessionMemory(turn);
   initialize(turn, frame);
   turn.trace(frame, 'session_reset');
 }

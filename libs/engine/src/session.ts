@@ -1,5 +1,7 @@
 import type { SessionStatus } from '@handback/contracts';
 import type { Masking, Value, Values } from '@handback/language';
+import type { Facts } from './memory/facts';
+import type { Granted } from './memory/holders';
 import type { HeldCall } from './tools/call';
 import type { Task } from './escalation/task';
 import type { Understanding } from './understand';
@@ -46,6 +48,10 @@ export interface Frame extends Variables {
   /** The request to route once the fields that its route needs are filled. */
   pending?: Utterance;
   latest?: Utterance;
+  /** What `granted_memory` reaches, by path. */
+  grants?: Record<string, Granted>;
+  /** The last value that each appending `remember` entry wrote. */
+  appended?: Record<number, string>;
   held?: HeldCall;
 }
 
@@ -75,7 +81,9 @@ export interface Session {
   /** Children that handed back early. */
   paused?: Frame[];
   /** Persistent paths, shared by every agent that declares them. */
-  memory?: Variables;
+  memory?: Facts;
+  /** The customer's latest messages, for `recent_input`. */
+  recent?: string[];
   /** Sensitive answers, to be found and masked in free text. */
   secrets?: Secret[];
   /** Built-in lines sent in a row for want of anything to say. */

@@ -1,5 +1,6 @@
 import type { ActionType, ErrorCode, Json, Message } from '@handback/contracts';
 import type { Agent, Program, Values } from '@handback/language';
+import type { Ledger } from './memory/persistent';
 import type { Outgoing } from './outbox';
 import type { Frame, Session, Utterance } from './session';
 
@@ -40,6 +41,9 @@ export class Turn {
   replays = 0;
   /** One-way children that have handed this turn back, and are not tried again in it. */
   readonly handedBack: string[] = [];
+  /** The threads that have taken part in this turn. */
+  readonly ran = new Set<Frame>();
+  ledger?: Ledger;
   private hops = 0;
 
   constructor(

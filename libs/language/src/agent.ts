@@ -4,7 +4,7 @@ import { defineTemplates, readTemplate, type Template } from './expressions/temp
 import { readCompletion, type Completion } from './sections/complete';
 import { readExecution, type Execution } from './sections/execution';
 import { readGather, type Field } from './sections/gather';
-import { readRoute, type Route } from './sections/handoff';
+import { readRoutes, type Route } from './sections/handoff';
 import { readIdentity, type Identity } from './sections/identity';
 import { readIntents, type Intent, type Intents } from './sections/intents';
 import { readMemory, type Memory } from './sections/memory';
@@ -72,7 +72,7 @@ export function readAgent(sections: Sections, library: Library, report: Report):
   defineTemplates(sections.body('TEMPLATES'), report);
   const supervisor = header.key === 'SUPERVISOR';
   const fields = sections.all('GATHER').flatMap((section) => readGather(section, report));
-  const routes = sections.entries('HANDOFF').flatMap((item) => readRoute(item, report) ?? []);
+  const routes = readRoutes(sections.entries('HANDOFF'), report);
   const intents = readIntents(sections.body('INTENTS'), sections.body('NLU'), report);
 
   const agent: Agent = {

@@ -1,10 +1,12 @@
+import { checkAccess } from './checks/access';
+import { checkMemory } from './checks/memory';
 import { checkRoutes } from './checks/routes';
 import { checkTools } from './checks/tools';
 import { checkWrites } from './checks/writes';
 import { Report, type Diagnostic } from './diagnostic';
 import { readProgram, type Program, type Sources } from './program';
 
-const CHECKS = [checkRoutes, checkWrites];
+const CHECKS = [checkMemory, checkAccess, checkRoutes, checkWrites];
 
 export interface CheckedProject {
   program: Program;

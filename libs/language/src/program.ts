@@ -13,6 +13,8 @@ export interface Program {
   /** The agent that starts each session. */
   entry: string;
   settings: Settings;
+  /** A session keeps its latest messages only for a project that mentions `recent_input`. */
+  readsRecentInput: boolean;
   placeOfSetting(...path: PropertyKey[]): Range;
 }
 
@@ -116,6 +118,7 @@ export function readProgram(sources: Sources, report: Report): Program {
     agents,
     entry: entryAgent([...agents.values()], named, report),
     settings,
+    readsRecentInput: Object.values(sources).some((text) => text.includes('recent_input')),
     placeOfSetting: placeOf,
   };
 }

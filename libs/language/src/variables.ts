@@ -26,7 +26,7 @@ export const declaredIn = derived(
 
 /** The targets of an agent's own `SET`s and other plain writes. */
 export const assignedIn = (agent: Agent): Name[] =>
-  agent.completions.flatMap(({ set }) => set.map(({ target }) => target));
+  [...agent.completions.flatMap(({ set }) => set), ...agent.memory.remember].map(({ target }) => target);
 
 /** A persistent path without the optional `execution_tree.` in front. */
 export const storedPath = (path: string): string => path.replace(/^execution_tree\./, '');

@@ -4,6 +4,7 @@ export * from './delivery/backlog';
 export * from './delivery/signing';
 export * from './effects/perform';
 export * from './local';
+export * from './memory/memory-run';
 export * from './runtime';
 export * from './sessions/follow';
 export * from './sessions/session-run';

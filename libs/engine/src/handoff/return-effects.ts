@@ -1,7 +1,7 @@
-import { fieldsOf, isEmpty, unwritable, type ReturnHandler, type Route } from '@handback/language';
+import { fieldsOf, isEmpty, type ReturnHandler, type Route } from '@handback/language';
 import { respond } from '../lines/lines';
 import { readVariable } from '../memory/scope';
-import { carry, evaluate, maskingOf, store } from '../memory/write';
+import { carry, evaluate, maskingOf, refusalOf, store } from '../memory/write';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
 
@@ -32,7 +32,7 @@ export function applyReturnEffects(
     ...pairs.map(([, to]) => to),
     ...assignments.map(({ target }) => target.text),
   ]) {
-    const reason = unwritable(turn.agentOf(parent), field);
+    const reason = refusalOf(turn, parent, field);
     if (reason)
       return turn.trace(parent, 'memory_error', {
         field,

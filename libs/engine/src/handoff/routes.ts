@@ -2,6 +2,7 @@ import { conditionHolds } from '../conditions';
 import type { Steps } from '../effect';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
+import { isEnabled } from './availability';
 import { handOff } from './transfer';
 
 /** Takes the first route that holds. Gives false when the agent keeps the turn. */
@@ -9,6 +10,10 @@ export function* takeRoute(turn: Turn, frame: Frame, utterance?: Utterance): Ste
   for (const route of turn.agentOf(frame).routes) {
     const { when, to } = route;
     if (!when || turn.handedBack.includes(to.text)) continue;
+    if (!isEnabled(turn, frame, route)) {
+      turn.trace(frame, 'availability_refused', { target: to.text, condition: route.enabledWhen?.source });
+      continue;
+    }
     const result = conditionHolds(turn, frame, when, utterance);
     turn.trace(frame, 'handoff_condition_check', { target: to.text, condition: when.source, result });
     // An agent's own expression says that it has finished; a judgement in prose only that the subject has changed.

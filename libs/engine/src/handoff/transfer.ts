@@ -2,7 +2,8 @@ import type { Route } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
 import { eraseTransient } from '../gather/fields';
-import { initialize } from '../memory/write';
+import { grant } from '../memory/grants';
+import { initialize, resetVariables } from '../memory/write';
 import { runOnFailure } from '../on-failure';
 import { parentOf, type Frame, type Utterance } from '../session';
 import type { Turn } from '../turn';
@@ -40,6 +41,8 @@ function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utteranc
     utterance: returns ? original : undefined,
     deadline: returns && returnTimeout ? now + returnTimeout : undefined,
   };
+  if (paused) resetVariables(turn, child, 'per_activation');
+  grant(turn, parent, child, route.grants);
   const context = seedContext(turn, parent, child, route, utterance);
   initialize(turn, child);
   session.stack.push(child);
@@ -50,6 +53,7 @@ function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utteranc
     to: to.text,
     returnExpected: returns,
     reasonCode: returns ? 'handoff_return_expected' : 'handoff_permanent',
+    experienceMode: route.experienceMode,
     context,
   });
   turn.trace(parent, 'handoff_completed', { to: to.text, outcome: 'success', durationMs: 0 });

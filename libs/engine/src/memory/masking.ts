@@ -1,4 +1,12 @@
-import { isMap, textOf, valueAt, type Masking, type Value, type Values } from '@handback/language';
+import {
+  isMap,
+  maskBetween,
+  textOf,
+  valueAt,
+  type Masking,
+  type Value,
+  type Values,
+} from '@handback/language';
 import type { Secret, Session, Variables } from '../session';
 import { withValueAt } from './paths';
 
@@ -9,12 +17,7 @@ const MIN_SEARCHED_LENGTH = 3;
 export function mask(value: Value | undefined, masking: Masking): string {
   if (masking.display === 'redact') return '[REDACTED]';
   if (masking.display === 'replace') return `[${masking.label}]`;
-  const letters = [...textOf(value)];
-  // A value too short to hide a part of is hidden whole.
-  const showsAll = masking.showFirst + masking.showLast >= letters.length;
-  const isShown = (at: number): boolean =>
-    !showsAll && (at < masking.showFirst || at >= letters.length - masking.showLast);
-  return letters.map((letter, at) => (isShown(at) ? letter : masking.char)).join('');
+  return maskBetween(textOf(value), masking.showFirst, masking.showLast, masking.char);
 }
 
 /** The values, with each sensitive one in its masked form. */

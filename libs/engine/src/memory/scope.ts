@@ -9,7 +9,9 @@ import {
 } from '@handback/language';
 import type { Frame, Utterance, Variables } from '../session';
 import type { Turn } from '../turn';
+import { GRANTED, ownPath, sharedPath } from './holders';
 import { shownValues } from './masking';
+import { recentInput } from './recent';
 
 function sessionFacts({ session, messageMetadata }: Turn): Values {
   const { id, projectId, channel, locale, timeZone, caller } = session;
@@ -17,6 +19,7 @@ function sessionFacts({ session, messageMetadata }: Turn): Values {
   return {
     ...caller,
     sessionId: id,
+    sessionPrincipalId: caller?.['userId'] ?? id,
     projectId,
     channel,
     interaction: { current },
@@ -49,6 +52,9 @@ const SUPPLIED = new Map<string, Supplier>([
   ['session_id', ({ session }) => session.id],
   ['project_id', ({ session }) => session.projectId],
   ['user_id', ({ session }) => session.caller?.['userId']],
+  ['tenant_id', ({ session }) => session.caller?.['tenantId']],
+  ['session_principal_id', ({ session }) => session.caller?.['userId'] ?? session.id],
+  ['recent_input', (turn) => recentInput(turn).join('\n')],
   ['channel', ({ session }) => session.channel],
   ['locale', ({ session }) => session.locale],
   ['language', language],
@@ -84,8 +90,19 @@ export function scopeOf(turn: Turn, frame: Frame, { utterance, locals, masked }:
           valueAt(persistent.initial?.evaluate(scope), stored, depth)
         );
       }
-      if (Object.hasOwn(frame.values, root)) return valueAt(valuesOf(frame), path);
+      if (root === GRANTED) {
+        const name = path.join('.');
+        const shared = sharedPath(turn, frame, name)?.split('.');
+        return (
+          (shared && valueAt(valuesOf(turn.session.memory), shared)) ??
+          valueAt(valuesOf(frame), ownPath(name).split('.'))
+        );
+      }
+      // Writing one member of `session` or `caller` leaves the others in sight.
+      const own = Object.hasOwn(frame.values, root) ? valueAt(valuesOf(frame), path) : undefined;
+      if (own !== undefined) return own;
       const supplier = SUPPLIED.get(root);
+      if (!supplier && Object.hasOwn(frame.values, root)) return undefined;
       return valueAt(
         supplier ? supplier(turn, frame, utterance) : memberOf(turn.session.caller, root),
         path,

@@ -50,6 +50,18 @@ function patternIn(node: Ast): Ast | undefined {
 export function reportTraps(ast: Ast, range: Range, report: Report): void {
   for (const node of nodesOf(ast)) {
     if (node.type === 'call') reportCall(node, range, report);
+    // The environment holds the operator's secrets, and a conversation's values are shown to people and models.
+    if (
+      node.type === 'path' &&
+      node.path.length > 1 &&
+      ['env', 'config', 'secrets'].includes(node.path[0] ?? '')
+    )
+      report.warn(
+        'NOT_RUN',
+        range,
+        `Handback reads ${node.path.join('.')} in a tool's binding only; here it has no value.`,
+        "Pass it in the session's caller or variables, or declare it with an INITIAL value.",
+      );
     const pattern = patternIn(node);
     if (pattern?.type === 'literal' && typeof pattern.value === 'string' && !patternOf(pattern.value)) {
       report.warn(

@@ -4,13 +4,23 @@ import { readCondition, type Condition } from '../expressions/condition';
 import { readTemplate, type Template } from '../expressions/template';
 import { Keys } from '../source/keys';
 import { entryOf, type Node } from '../source/outline';
-import { itemsOf, readBoolean, readDuration, readName, readNames, readPairs } from '../source/scalars';
+import {
+  itemsOf,
+  readBoolean,
+  readDuration,
+  readName,
+  readNames,
+  readNumber,
+  readPairs,
+} from '../source/scalars';
+import { readAccess, type Access } from './access';
 import { readHistory, type History } from './history';
 import { readOnFailure, type OnFailure } from './on-failure';
 import { readOnReturn, type OnReturn } from './on-return';
 
 /** One `HANDOFF` entry. */
-export interface Route {
+export interface Route extends Access {
+  priority?: number;
   range: Range;
   to: Name;
   /** Without one, only a model or a flow step takes the route. */
@@ -35,6 +45,8 @@ export function readRoute(item: Node, report: Report): Route | undefined {
   const onReturn = keys.read(readOnReturn, 'ON_RETURN');
   const route = {
     range: item.range,
+    ...readAccess(keys, report),
+    priority: keys.read(readNumber, 'PRIORITY'),
     when: keys.read(readCondition, 'WHEN'),
     returns: keys.read(readBoolean, 'EXPECT_RETURN', 'RETURN') ?? false,
     pass: keys.gather(readNames, 'PASS'),
@@ -55,7 +67,23 @@ export function readRoute(item: Node, report: Report): Route | undefined {
       'Use RETURN_TIMEOUT to take the conversation back.',
     );
   }
-  keys.notRun('ENABLED_WHEN', 'PRIORITY', 'memory_grants', 'EXPERIENCE_MODE');
   keys.done();
   return to && { ...route, to };
+}
+
+/** In the order that they are tried: the lowest `PRIORITY` first, and those with none last, as written. */
+export function readRoutes(items: Node[], report: Report): Route[] {
+  const written = items.flatMap((item) => readRoute(item, report) ?? []);
+  const rank = ({ priority = Number.MAX_VALUE }: Route): number => priority;
+  const routes = [...written].sort((a, b) => rank(a) - rank(b));
+  const moved = routes.find((route, at) => route !== written[at]);
+  if (moved) {
+    report.warn(
+      'HANDOFF_PRIORITY_REORDERS',
+      moved.range,
+      "PRIORITY puts this route ahead of earlier ones; Kore.ai's runtime may try them as written.",
+      'Write the routes in the order of their priorities.',
+    );
+  }
+  return routes;
 }

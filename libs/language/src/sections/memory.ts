@@ -3,10 +3,12 @@ import { compileValue, readValue } from '../expressions/assignment';
 import type { Expression } from '../expressions/compile';
 import { parseExpression } from '../expressions/parse';
 import { ExpressionSyntaxError } from '../expressions/tokens';
-import { rootOf } from '../names';
+import { isWithin, rootOf } from '../names';
 import { Keys, keyword, type Reader } from '../source/keys';
 import { below, entryOf, type Node } from '../source/outline';
 import { itemsOf, readBoolean, readChoice, readName, readNames, readText } from '../source/scalars';
+import { storedPath } from '../variables';
+import { readRecall, readRemember, type Recall, type Remember } from './remember';
 import { readMasking, type Masking } from './sensitivity';
 
 interface Declaration {
@@ -33,6 +35,8 @@ export interface PersistentVariable extends Declaration {
 export interface Memory {
   session: SessionVariable[];
   persistent: PersistentVariable[];
+  remember: Remember[];
+  recall: Recall[];
 }
 
 /** A declared default is data, so a bare word or phrase there is text. */
@@ -90,6 +94,8 @@ function readSessionVariable(item: Node, report: Report): SessionVariable {
   return { ...declaration, readonly, reset: !reset || reset === 'never' ? 'per_session' : reset };
 }
 
+const SCOPE_ROOTS = ['user', 'project', 'workflow', 'execution_tree'];
+
 function scopeOf({ text }: Name): PersistentVariable['scope'] {
   const root = rootOf(text);
   if (root === 'workflow' || root === 'execution_tree') return 'execution_tree';
@@ -109,18 +115,52 @@ function readPersistentVariable(item: Node, report: Report): PersistentVariable 
 export function readMemory(nodes: Node[], report: Report): Memory {
   const keys = new Keys(nodes, report, 'MEMORY');
   const session = keys.gather(itemsOf, 'session').map((item) => readSessionVariable(item, report));
-  const persistent = keys.gather(itemsOf, 'persistent').map((item) => readPersistentVariable(item, report));
+  // READS and WRITES may stand beside `persistent` or under it.
+  const listed = keys.gather(itemsOf, 'persistent');
+  const isList = ({ key, dash }: Node): boolean => !dash && ['reads', 'writes'].includes(keyword(key ?? ''));
+  const lists = new Keys([...listed.filter(isList), ...keys.all('READS', 'WRITES')], report, 'MEMORY');
+  const persistent = listed
+    .filter((item) => !isList(item))
+    .map((item) => readPersistentVariable(item, report));
   for (const [key, access] of [
     ['READS', 'read'],
     ['WRITES', 'write'],
   ] as const) {
-    for (const name of keys.gather(readNames, key)) {
+    for (const name of lists.gather(readNames, key)) {
       const twin = persistent.find((other) => other.name.text === name.text);
       if (!twin) persistent.push({ name, access, scope: scopeOf(name), modelVisible: true });
       else if (twin.access !== access) twin.access = 'readwrite';
     }
   }
-  keys.notRun('remember', 'recall');
+  const remember = keys.gather(itemsOf, 'remember').flatMap((item) => readRemember(item, report) ?? []);
+  const recall = keys.gather(itemsOf, 'recall').flatMap((item) => readRecall(item, report) ?? []);
   keys.done();
-  return { session, persistent };
+
+  // Remembering or recalling a path declares it.
+  const targets = remember
+    .map(({ target }) => target)
+    .filter(({ text }) => SCOPE_ROOTS.includes(rootOf(text)));
+  for (const name of [...targets, ...recall.flatMap(({ paths }) => paths)]) {
+    if (
+      [...session, ...persistent].some((other) =>
+        isWithin(storedPath(name.text), storedPath(other.name.text)),
+      )
+    )
+      continue;
+    persistent.push({ name, access: 'readwrite', scope: scopeOf(name), modelVisible: true });
+  }
+  for (const { target, ttl } of remember) {
+    if (
+      ttl &&
+      !persistent.some(({ name }) => isWithin(target.text, name.text)) &&
+      !SCOPE_ROOTS.includes(rootOf(target.text))
+    )
+      report.warn(
+        'TTL_ON_SESSION_VARIABLE',
+        target.range,
+        `"${target.text}" is not persistent, so TTL does nothing.`,
+        'Declare it under persistent:.',
+      );
+  }
+  return { session, persistent, remember, recall };
 }
