@@ -12,6 +12,7 @@ export { openSession } from './open';
 export { threadsOf, type Outcome } from './outcome';
 export * from './reasoning/model';
 export * from './session';
+export * from './tools/effect';
 export type { Answer, Host, Said, Traced } from './turn';
 export { understandEffect, type Form, type Question, type Reading, type Understanding } from './understand';
 export { Calendar } from './sla/business-hours';

@@ -92,6 +92,8 @@ export interface Session {
   askedForPerson?: number;
   /** Marked as escalated, with nobody at a desk. */
   flagged?: boolean;
+  /** Writing calls that the customer has confirmed, so that a repeat is asked about as one. */
+  confirmed?: string[];
   /** Oldest first. */
   tasks?: Task[];
   counts: {

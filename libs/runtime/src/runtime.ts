@@ -1,6 +1,7 @@
 import type { Environment } from '@handback/contracts';
 import { Runner, Vault, type Ground, type Log, type RunKind } from '@handback/runner';
 import type { Adapters, Bus, Store, Timers } from '@handback/store';
+import { BackEnds } from '@handback/tools';
 import { Keys } from './access/keys';
 import type { Performer } from './effects/perform';
 import { PERFORMERS } from './effects/performers';
@@ -31,6 +32,7 @@ export class Runtime implements Ground {
   readonly keys: Keys;
   readonly sessions: Sessions;
   readonly archive: Archive;
+  readonly backEnds = new BackEnds();
   readonly runners: Pick<Runner<unknown, unknown>, 'sweep' | 'load' | 'stop'>[] = [];
 
   constructor({ adapters, environment, log, now = Date.now, performers = [] }: RuntimeOptions) {
@@ -58,7 +60,7 @@ export class Runtime implements Ground {
   async close(): Promise<void> {
     await Promise.all(this.runners.map((runner) => runner.stop()));
     this.sessions.close();
-    await Promise.all([this.bus.close(), this.timers.close()]);
+    await Promise.all([this.bus.close(), this.timers.close(), this.backEnds.close()]);
     await this.store.close();
   }
 }

@@ -1,3 +1,6 @@
 export { callableUrl, Refused } from './addresses';
 export * from './environment';
 export * from './outbound';
+export { headersOf, profileNamed } from './auth';
+export * from './back-ends';
+export { failureOf } from './failure';

@@ -29,4 +29,7 @@ export const ENGLISH = {
   gather_correction_dependents_cleared: 'That means I need to ask again for: {{cleared_fields}}.',
   gather_correction_confirm: 'Shall I change your {{fields}} to {{value}}?',
   gather_correction_applied: 'I have changed your {{fields}}.',
+  tool_confirmation_request: 'Shall I {{action}}{{action_suffix}}?{{details}}\nPlease answer yes or no.',
+  tool_confirmation_duplicate_effect:
+    'You have already confirmed this once. Shall I {{action}} again{{action_suffix}}?{{details}}\nPlease answer yes or no.',
 };

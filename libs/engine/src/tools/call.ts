@@ -1,23 +1,82 @@
-import type { Value } from '@handback/language';
+import { SECOND } from '@handback/contracts';
+import {
+  needsConfirmation,
+  placeholdersOf,
+  rootOf,
+  writes,
+  type Tool,
+  type Values,
+} from '@handback/language';
 import type { Steps } from '../effect';
-import type { Carried } from '../memory/write';
+import { readVariable } from '../memory/scope';
+import { maskingOf } from '../memory/write';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
+import { understand } from '../understand';
+import {
+  checkArguments,
+  collectArguments,
+  plainArguments,
+  processBefore,
+  type Arguments,
+  type Gated,
+} from './arguments';
+import { askToConfirm, conflictWithHeld, hasLapsed, rememberConfirmed, type HeldCall } from './confirm';
+import { readingToolsEffect, toolEffect, type ToolReply, type ToolRequest } from './effect';
+import { conclude, failure, type ToolOutcome } from './outcome';
 
-/** `result` is what `AS` binds. */
-export type ToolOutcome =
-  { ok: true; result: Value } | { ok: false; result: Value; error: { code: string; message: string } };
+export type { HeldCall, ToolOutcome };
 
-/** A call that waits for the customer's yes. */
-export interface HeldCall {
-  tool: string;
-  args: Record<string, Carried>;
-  at: number;
+const DEFAULT_TIMEOUT = 30 * SECOND;
+
+/** The variables that a tool's request names. `session.x` is a fact of the session, or else the agent's variable. */
+function variablesOf(turn: Turn, frame: Frame, { binding, parameters }: Tool): Values {
+  const paths = (binding ? placeholdersOf(binding) : []).flatMap((placeholder) => {
+    if ('variable' in placeholder) return placeholder.variable;
+    if (!('argument' in placeholder) || !placeholder.bare) return [];
+    return parameters.some(({ name }) => name.text === rootOf(placeholder.argument))
+      ? []
+      : placeholder.argument;
+  });
+  return Object.fromEntries(
+    paths.map((path) => [
+      path,
+      readVariable(turn, frame, `session.${path}`) ?? readVariable(turn, frame, path) ?? null,
+    ]),
+  );
 }
 
-function failure(code: string, message: string): ToolOutcome {
-  const error = { code, message };
-  return { ok: false, error, result: { success: false, __errorCode: code, error } };
+function requestOf(turn: Turn, frame: Frame, tool: Tool, args: Arguments): ToolRequest {
+  const variables = variablesOf(turn, frame, tool);
+  const fields = [
+    ...Object.keys(args).filter((name) => args[name]?.masking),
+    ...Object.keys(variables).filter((path) => maskingOf(turn, frame, path)),
+  ];
+  if (fields.length) turn.trace(frame, 'pii_plaintext_dispensed', { toolName: tool.name.text, fields });
+  return {
+    tool,
+    args: plainArguments(args),
+    variables,
+    timeout: tool.timeout ?? turn.agentOf(frame).execution.toolTimeout ?? DEFAULT_TIMEOUT,
+  };
+}
+
+/** The gates before confirmation. The first refusal stops the call. */
+function gate(turn: Turn, frame: Frame, tool: Tool, given: Arguments): Gated {
+  const processed = processBefore(turn, frame, tool, collectArguments(turn, frame, tool, given));
+  const checked = 'error' in processed ? processed : checkArguments(turn, frame, tool, processed.args);
+  const error = 'args' in checked && conflictWithHeld(turn, frame, tool, checked.args);
+  return error ? { error } : checked;
+}
+
+function* dispatch(turn: Turn, frame: Frame, tool: Tool, args: Arguments): Steps<ToolOutcome> {
+  return yield* conclude(
+    turn,
+    frame,
+    tool,
+    args,
+    yield* toolEffect.perform(tool.name.text, requestOf(turn, frame, tool, args)),
+  );
 }
 
 /** `held`: the customer has been asked to confirm, and the caller ends the turn. */
@@ -25,17 +84,60 @@ export function* callTool(
   turn: Turn,
   frame: Frame,
   name: string,
-  args: Record<string, Carried>,
+  args: Arguments,
 ): Steps<ToolOutcome | 'held'> {
-  turn.trace(frame, 'tool_call', { toolName: name, arguments: Object.keys(args) });
-  yield* [];
-  return failure('TOOL_NOT_BOUND', `Nothing implements ${name}.`);
+  const tool = turn.agentOf(frame).tools.get(name);
+  if (!tool) return failure({ code: 'TOOL_NOT_FOUND', message: `${frame.agent} has no tool ${name}.` });
+  const gated = gate(turn, frame, tool, args);
+  if ('error' in gated) return yield* conclude(turn, frame, tool, {}, gated);
+  if (!needsConfirmation(tool)) return yield* dispatch(turn, frame, tool, gated.args);
+  askToConfirm(turn, frame, tool, gated.args);
+  return 'held';
 }
 
-/** Takes the customer's next message while `frame.held` is set. */
+/** The calls of one model reply. When none writes or asks, they run at the same time; otherwise in order. */
+export function* callTools(
+  turn: Turn,
+  frame: Frame,
+  calls: { name: string; args: Arguments }[],
+): Steps<(ToolOutcome | 'held')[]> {
+  const outcomes: (ToolOutcome | 'held')[] = [];
+  const reads = calls.flatMap(({ name, args }) => {
+    const tool = turn.agentOf(frame).tools.get(name);
+    return tool && !writes(tool) && !needsConfirmation(tool) ? { tool, args } : [];
+  });
+  if (reads.length < Math.max(2, calls.length)) {
+    for (const { name, args } of calls) outcomes.push(yield* callTool(turn, frame, name, args));
+    return outcomes;
+  }
+  const gated = reads.map(({ tool, args }) => ({ tool, passed: gate(turn, frame, tool, args) }));
+  const requests = gated.flatMap(({ tool, passed }) =>
+    'args' in passed ? requestOf(turn, frame, tool, passed.args) : [],
+  );
+  const replies = [...(yield* readingToolsEffect.perform(calls.map(({ name }) => name).join(), requests))];
+  for (const { tool, passed } of gated)
+    outcomes.push(
+      yield* 'args' in passed
+        ? conclude(turn, frame, tool, passed.args, replies.shift() as ToolReply)
+        : conclude(turn, frame, tool, {}, passed),
+    );
+  return outcomes;
+}
+
+/** Takes the customer's next message while `frame.held` is set. Only a yes runs the call, with the arguments that were shown. */
 export function* answerConfirmation(turn: Turn, frame: Frame, utterance: Utterance): Steps<ToolOutcome> {
+  const held = frame.held as HeldCall;
+  const tool = turn.agentOf(frame).tools.get(held.tool) as Tool;
   frame.held = undefined;
-  turn.trace(frame, 'tool_call', { declined: Boolean(utterance) });
-  yield* [];
-  return failure('TOOL_CONFIRMATION_DECLINED', 'The customer did not confirm.');
+  const refuse = (code: string, message: string): Steps<ToolOutcome> =>
+    conclude(turn, frame, tool, held.args, { error: { code, message } });
+  if (hasLapsed(turn, held))
+    return yield* refuse('TOOL_CONFIRMATION_EXPIRED', 'The customer did not confirm in time.');
+  const { yes } = yield* understand(turn, frame, utterance, { open: [], filled: [] });
+  if (!yes) return yield* refuse('TOOL_CONFIRMATION_DECLINED', 'The customer did not confirm.');
+
+  const outcome = yield* dispatch(turn, frame, tool, held.args);
+  if (outcome.ok || ['outcome_unknown', 'tool_timeout'].includes(outcome.error.code))
+    rememberConfirmed(turn, tool, held.args);
+  return outcome;
 }
