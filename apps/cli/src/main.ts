@@ -46,6 +46,15 @@ program
   .option('--only <services>', 'in a cluster, run only these services', list)
   .action(async (dirs, options) => (await import('./commands/serve')).serve(dirs, options));
 
+program
+  .command('desk')
+  .description('work with desk connections')
+  .command('verify')
+  .description("check a connection's credentials and set-up, and name what is wrong")
+  .argument('<dir>', "the project's folder")
+  .argument('<connection>', 'its name in handback.yaml')
+  .action(async (dir, name) => (await import('./commands/desk')).verifyDesk(dir, name));
+
 const keys = program.command('keys').description('manage API keys');
 
 keys

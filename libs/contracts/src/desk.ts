@@ -53,6 +53,8 @@ export interface DeskOpening {
   context: Record<string, Json>;
   /** The reason and the context as plain text, for the person only. */
   note: string;
+  /** Present when the agent waits for a decision. These are the ones that its source names. */
+  decisions?: string[];
   history: DeskMessage[];
 }
 
