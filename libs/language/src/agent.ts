@@ -1,7 +1,9 @@
 import type { Name, Report } from './diagnostic';
 import { nodesOf } from './expressions/ast';
 import { defineTemplates, readTemplate, type Template } from './expressions/template';
+import { readFlow, withDigressionIntents, type Flow } from './flow/flow';
 import { readCompletion, type Completion } from './sections/complete';
+import { readDelegate, type Delegate } from './sections/delegate';
 import { readExecution, type Execution } from './sections/execution';
 import { readGather, type Field } from './sections/gather';
 import { readRoutes, type Route } from './sections/handoff';
@@ -22,7 +24,9 @@ export interface Agent {
   memory: Memory;
   fields: Field[];
   tools: Tools;
+  flow?: Flow;
   routes: Route[];
+  delegates: Delegate[];
   returnHandlers: ReturnHandler[];
   completions: Completion[];
   /** Replacements for built-in lines. */
@@ -30,7 +34,7 @@ export interface Agent {
 }
 
 /** The categories that a route compares `intent.category` with. */
-export function intentsTestedBy({ when }: Route): Name[] {
+export function intentsTestedBy({ when }: Pick<Route, 'when'>): Name[] {
   if (!when?.test) return [];
   return nodesOf(when.test.ast).flatMap((node) => {
     const sides = node.type === 'binary' ? [node.left, node.right] : [];
@@ -46,7 +50,7 @@ export function intentsTestedBy({ when }: Route): Name[] {
 }
 
 /** With no INTENTS, the categories are the ones that the routes test, and three common ones. */
-function impliedIntents(routes: Route[]): Intent[] {
+function impliedIntents(routes: Pick<Route, 'when'>[]): Intent[] {
   const tested = routes.flatMap(intentsTestedBy);
   const [first] = tested;
   if (!first) return [];
@@ -73,6 +77,8 @@ export function readAgent(sections: Sections, library: Library, report: Report):
   const supervisor = header.key === 'SUPERVISOR';
   const fields = sections.all('GATHER').flatMap((section) => readGather(section, report));
   const routes = readRoutes(sections.entries('HANDOFF'), report);
+  const flow = readFlow(sections.all('FLOW'), fields, report);
+  const delegates = sections.entries('DELEGATE').flatMap((item) => readDelegate(item, report) ?? []);
   const intents = readIntents(sections.body('INTENTS'), sections.body('NLU'), report);
 
   const agent: Agent = {
@@ -80,11 +86,19 @@ export function readAgent(sections: Sections, library: Library, report: Report):
     supervisor,
     identity: readIdentity(sections, name, supervisor, report),
     execution: readExecution(sections.body('EXECUTION'), report),
-    intents: intents.categories.length ? intents : { ...intents, categories: impliedIntents(routes) },
+    intents: {
+      ...intents,
+      categories: withDigressionIntents(
+        intents.categories.length ? intents.categories : impliedIntents([...routes, ...delegates]),
+        flow,
+      ),
+    },
     memory: readMemory(sections.body('MEMORY'), report),
     fields,
     tools: readTools(sections.body('TOOLS'), library, report),
+    flow,
     routes,
+    delegates,
     returnHandlers: sections.body('RETURN_HANDLERS').map((node) => readReturnHandler(node, report)),
     completions: sections.entries('COMPLETE').flatMap((item) => readCompletion(item, report) ?? []),
     messages: new Map(

@@ -1,4 +1,6 @@
 import { checkAccess } from './checks/access';
+import { checkDelegates } from './checks/delegates';
+import { checkFlow } from './checks/flow';
 import { checkMemory } from './checks/memory';
 import { checkRoutes } from './checks/routes';
 import { checkTools } from './checks/tools';
@@ -6,7 +8,7 @@ import { checkWrites } from './checks/writes';
 import { Report, type Diagnostic } from './diagnostic';
 import { readProgram, type Program, type Sources } from './program';
 
-const CHECKS = [checkMemory, checkAccess, checkRoutes, checkWrites];
+const CHECKS = [checkMemory, checkAccess, checkRoutes, checkDelegates, checkFlow, checkWrites];
 
 export interface CheckedProject {
   program: Program;

@@ -1,6 +1,7 @@
 import { Manifest, Settings } from '@handback/contracts';
 import { readAgent, type Agent } from './agent';
 import { didYouMean, startOf, type Name, type Range, type Report } from './diagnostic';
+import { actionsOfFlow } from './flow/flow';
 import { readSettings, readYaml, SETTINGS_FILE } from './settings';
 import { documentsOf } from './source/documents';
 import { isToolsFile, readLibrary } from './tools/section';
@@ -28,7 +29,12 @@ export const SOURCE_PATTERNS = [
 ];
 
 /** The agents that an agent can pass work to. */
-export const targetsOf = (agent: Agent): Name[] => agent.routes.map(({ to }) => to);
+export const targetsOf = (agent: Agent): Name[] =>
+  [
+    ...agent.routes,
+    ...agent.delegates,
+    ...actionsOfFlow(agent.flow).filter((action) => action.type === 'delegate'),
+  ].map(({ to }) => to);
 
 function readAgents(sources: Sources, report: Report): Map<string, Agent> {
   const agents = new Map<string, Agent>();

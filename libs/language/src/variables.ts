@@ -1,5 +1,7 @@
 import type { Agent } from './agent';
 import type { Name } from './diagnostic';
+import { writtenByActions } from './flow/actions';
+import { actionsOfFlow, stepsOf } from './flow/flow';
 import { isWithin, reservationOf, type Reservation } from './names';
 import type { Field } from './sections/gather';
 import type { PersistentVariable } from './sections/memory';
@@ -14,7 +16,14 @@ export function derived<Part extends object, Fact>(derive: (part: Part) => Fact)
 }
 
 /** Every field that an agent gathers. */
-export const fieldsOf = derived((agent: Agent): Field[] => agent.fields);
+export const fieldsOf = derived((agent: Agent): Field[] => {
+  const all = [...stepsOf(agent.flow).flatMap(({ fields }) => fields), ...agent.fields];
+  // Where two share a name, a sensitive one speaks for both.
+  const byName = new Map(
+    [...all, ...all.filter(({ masking }) => masking)].map((field) => [field.name.text, field]),
+  );
+  return [...byName.values()];
+});
 
 /** The names that an agent declares in `GATHER` or `MEMORY`. */
 export const declaredIn = derived(
@@ -25,8 +34,11 @@ export const declaredIn = derived(
 );
 
 /** The targets of an agent's own `SET`s and other plain writes. */
-export const assignedIn = (agent: Agent): Name[] =>
-  [...agent.completions.flatMap(({ set }) => set), ...agent.memory.remember].map(({ target }) => target);
+export const assignedIn = (agent: Agent): Name[] => [
+  ...[...agent.completions.flatMap(({ set }) => set), ...agent.memory.remember].map(({ target }) => target),
+  ...new Set(writtenByActions(actionsOfFlow(agent.flow))),
+  ...stepsOf(agent.flow).flatMap(({ transform }) => transform?.into ?? []),
+];
 
 /** A persistent path without the optional `execution_tree.` in front. */
 export const storedPath = (path: string): string => path.replace(/^execution_tree\./, '');

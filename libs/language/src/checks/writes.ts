@@ -1,5 +1,6 @@
 import type { Agent } from '../agent';
 import type { Name, Report } from '../diagnostic';
+import { stepsOf } from '../flow/flow';
 import { reservationOf, rootOf } from '../names';
 import type { Program } from '../program';
 import { assignedIn, declaredIn, derived, fieldsOf, unwritable } from '../variables';
@@ -43,6 +44,22 @@ const writtenBy = derived((program: Program): Map<string, Set<string>> => {
     names.forEach(({ text }) => written.get(agent.text)?.add(rootOf(text)));
   for (const agent of program.agents.values()) {
     add(agent.name, [...fieldsOf(agent).map(({ name }) => name), ...assignedIn(agent)]);
+    for (const { to, input, returns, useResult, range } of agent.delegates) {
+      add(
+        to,
+        input.map(({ left }) => left),
+      );
+      add(agent.name, [
+        ...returns.map(({ right }) => right),
+        ...(useResult ? [{ text: useResult, range }] : []),
+      ]);
+    }
+    // A model may set any variable that its agent declares.
+    if (stepsOf(agent.flow).some(({ reasoning }) => reasoning))
+      add(
+        agent.name,
+        agent.memory.session.map(({ name }) => name),
+      );
     for (const { to, pass, set, returns, onReturn } of agent.routes) {
       add(to, [...pass, ...set.map(({ target }) => target)]);
       if (!returns) continue;
