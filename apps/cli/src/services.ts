@@ -6,6 +6,7 @@ import { UsageError } from './usage-error';
 const SERVICES = new Map<string, () => Promise<Type>>([
   ['router', async () => (await import('@handback/router')).RouterModule],
   ['executor', async () => (await import('@handback/executor')).ExecutorModule],
+  ['delegate-worker', async () => (await import('@handback/delegate-worker')).DelegateWorkerModule],
   ['desk-connector', async () => (await import('@handback/desk-connector')).DeskConnectorModule],
 ]);
 

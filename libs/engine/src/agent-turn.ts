@@ -1,6 +1,8 @@
 import { complete, completionOf } from './complete';
 import { deadEnd } from './dead-end';
+import { runDueDelegates } from './delegate/due';
 import type { Steps } from './effect';
+import { runFlow } from './flow/flow';
 import { ask, askToConfirmCorrection } from './gather/ask';
 import { collect, isExhausted, type Collected } from './gather/collect';
 import { missingFields } from './gather/fields';
@@ -49,6 +51,9 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
   const request = collected?.answered ? (frame.pending ?? utterance) : utterance;
   if (cause !== 'resume' && (yield* takeRoute(turn, frame, request))) return;
 
+  const saidBefore = turn.said.length;
+  if (yield* runDueDelegates(turn, frame, request)) return;
+
   const completion = completionOf(turn, frame, 'post_turn_eval', request);
   if (completion) return yield* complete(turn, frame, completion);
 
@@ -62,7 +67,7 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
   frame.pending = !missing.length ? undefined : isRequest ? utterance : frame.pending;
   if (missing.length) return ask(turn, frame, missing, collected);
 
-  if (cause !== 'resume' || !turn.hasReplied)
+  if (cause === 'resume' ? !turn.hasReplied : turn.said.length === saidBefore)
     yield* deadEnd(
       turn,
       frame,
@@ -76,5 +81,6 @@ export function* runAgent(turn: Turn, frame: Frame, cause: Cause, utterance?: Ut
   turn.hop();
   turn.ran.add(frame);
   frame.latest = utterance ?? frame.latest;
-  yield* runFlowless(turn, frame, cause, utterance);
+  const { flow } = turn.agentOf(frame);
+  yield* flow ? runFlow(turn, frame, flow, cause, utterance) : runFlowless(turn, frame, cause, utterance);
 }

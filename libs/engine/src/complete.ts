@@ -28,7 +28,8 @@ export function* complete(turn: Turn, frame: Frame, completion?: Completion): St
   assign(turn, frame, completion?.set ?? []);
   if (completion?.respond) respond(turn, frame, completion.respond);
   // A flow that has just said its last words needs no stock line after them.
-  else if (!returns && (completion || !turn.hasReplied)) sayLine(turn, frame, 'conversation_complete');
+  else if (!returns && !turn.session.delegation && (completion || !turn.hasReplied))
+    sayLine(turn, frame, 'conversation_complete');
   eraseTransient(turn, frame);
   if (returns) return yield* returnFinished(turn, frame);
   turn.trace(frame, 'decision', { decisionKind: 'completion', decision: 'complete' });

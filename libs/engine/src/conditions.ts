@@ -1,4 +1,4 @@
-import { holds, type Condition } from '@handback/language';
+import { holds, type Condition, type Values } from '@handback/language';
 import { scopeOf } from './memory/scope';
 import type { Frame, Utterance } from './session';
 import type { Turn } from './turn';
@@ -9,7 +9,8 @@ export function conditionHolds(
   frame: Frame,
   { test, prose }: Condition,
   utterance?: Utterance,
+  locals?: Values,
 ): boolean {
-  if (test && !holds(test, scopeOf(turn, frame, { utterance }))) return false;
+  if (test && !holds(test, scopeOf(turn, frame, { utterance, locals }))) return false;
   return !prose || (utterance?.understood[frame.agent]?.holds?.includes(prose) ?? false);
 }

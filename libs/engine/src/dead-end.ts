@@ -15,6 +15,8 @@ export function* deadEnd(
   unhandled?: Understanding,
 ): Steps {
   const { session } = turn;
+  // Nobody hears a delegate, and a stock line must not pass for its result.
+  if (session.delegation) return;
   const isFailure =
     reason === 'max_retries_exceeded' ||
     (unhandled !== undefined && !['greeting', 'sign_off', 'decline'].includes(unhandled.act));

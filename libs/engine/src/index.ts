@@ -16,3 +16,5 @@ export * from './tools/effect';
 export type { Answer, Host, Said, Traced } from './turn';
 export { understandEffect, type Form, type Question, type Reading, type Understanding } from './understand';
 export { Calendar } from './sla/business-hours';
+export { runErrand } from './delegate/child';
+export * from './delegate/effect';

@@ -1,5 +1,6 @@
 import type { SessionStatus } from '@handback/contracts';
 import type { Masking, Value, Values } from '@handback/language';
+import type { Cursor } from './flow/cursor';
 import type { Facts } from './memory/facts';
 import type { Granted } from './memory/holders';
 import type { HeldCall } from './tools/call';
@@ -48,6 +49,9 @@ export interface Frame extends Variables {
   /** The request to route once the fields that its route needs are filled. */
   pending?: Utterance;
   latest?: Utterance;
+  flow?: Cursor;
+  /** The `INPUT` with which each delegate entry last succeeded. */
+  delegated?: Record<number, string>;
   /** What `granted_memory` reaches, by path. */
   grants?: Record<string, Granted>;
   /** The last value that each appending `remember` entry wrote. */
@@ -96,6 +100,8 @@ export interface Session {
   confirmed?: string[];
   /** Oldest first. */
   tasks?: Task[];
+  /** Set on the hidden session of a delegate: the agents that wait for it, outermost first. */
+  delegation?: { chain: string[] };
   counts: {
     turns: number;
     messages: number;

@@ -1,5 +1,5 @@
 import type { ActionType, ErrorCode, Json, Message } from '@handback/contracts';
-import type { Agent, Program, Values } from '@handback/language';
+import type { Agent, Delegate, Program, Values } from '@handback/language';
 import type { Ledger } from './memory/persistent';
 import type { Outgoing } from './outbox';
 import type { Frame, Session, Utterance } from './session';
@@ -44,6 +44,7 @@ export class Turn {
   /** The threads that have taken part in this turn. */
   readonly ran = new Set<Frame>();
   ledger?: Ledger;
+  readonly delegated: Delegate[] = [];
   private hops = 0;
 
   constructor(

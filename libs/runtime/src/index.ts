@@ -15,3 +15,4 @@ export * from './transfers/adapter';
 export { pieces } from './transfers/inbound';
 export { connectionKey, linkKey, type TransferInput } from './transfers/stored';
 export * from './transfers/transfer-run';
+export * from './delegates/delegate-run';

@@ -2,13 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { Environment, RunsDue } from '@handback/contracts';
 import { dueQueue, type RunKind } from '@handback/runner';
 import { openEmbedded } from '@handback/store';
+import { delegateRun } from './delegates/delegate-run';
 import { memoryRun } from './memory/memory-run';
 import { Runtime, type RuntimeOptions } from './runtime';
 import { sessionRun } from './sessions/session-run';
 import { transferRun } from './transfers/transfer-run';
 
 /** The kinds of run that a conversation needs wherever it is held. */
-const KINDS: ((runtime: Runtime) => RunKind<unknown, unknown>)[] = [sessionRun, memoryRun, transferRun];
+const KINDS: ((runtime: Runtime) => RunKind<unknown, unknown>)[] = [
+  sessionRun,
+  delegateRun,
+  memoryRun,
+  transferRun,
+];
 
 /** A whole runtime in memory, with no server: what `chat` and `test` run on. */
 export async function openLocal(

@@ -2,7 +2,8 @@ import type { ResumeSource } from '@handback/language';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
 
-const MAX_REPLAYS = 1;
+/** Replays in one turn. A flow child's return may climb through several parents. */
+const MAX_REPLAYS = { reasoning: 1, flow: 4 };
 
 /** The message that a return sends back through the parent's routes, if there is one that may be. */
 export function messageToReplay(
@@ -28,10 +29,11 @@ export function messageToReplay(
     });
     return undefined;
   }
-  if (turn.replays >= MAX_REPLAYS) {
+  const limit = MAX_REPLAYS[turn.agentOf(child).flow ? 'flow' : 'reasoning'];
+  if (turn.replays >= limit) {
     turn.trace(parent, 'resume_intent_depth_limit', {
       resumeMessageSource,
-      limit: MAX_REPLAYS,
+      limit,
       reasonCode: 'resume_intent_depth_limit',
     });
     return undefined;

@@ -1,3 +1,4 @@
+import type { Route } from '@handback/language';
 import { conditionHolds } from '../conditions';
 import type { Steps } from '../effect';
 import type { Frame, Utterance } from '../session';
@@ -6,8 +7,14 @@ import { isEnabled } from './availability';
 import { handOff } from './transfer';
 
 /** Takes the first route that holds. Gives false when the agent keeps the turn. */
-export function* takeRoute(turn: Turn, frame: Frame, utterance?: Utterance): Steps<boolean> {
+export function* takeRoute(
+  turn: Turn,
+  frame: Frame,
+  utterance?: Utterance,
+  isCandidate?: (route: Route) => boolean,
+): Steps<boolean> {
   for (const route of turn.agentOf(frame).routes) {
+    if (isCandidate && !isCandidate(route)) continue;
     const { when, to } = route;
     if (!when || turn.handedBack.includes(to.text)) continue;
     if (!isEnabled(turn, frame, route)) {

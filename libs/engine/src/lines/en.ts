@@ -27,6 +27,7 @@ export const ENGLISH = {
   gather_invalid_range: 'Please give both ends in full, the lower one first.',
   gather_infer_confirm: 'Am I right that your {{fields}} is {{value}}?',
   gather_correction_dependents_cleared: 'That means I need to ask again for: {{cleared_fields}}.',
+  gather_what_to_change: 'What would you like to change?',
   gather_correction_confirm: 'Shall I change your {{fields}} to {{value}}?',
   gather_correction_applied: 'I have changed your {{fields}}.',
   tool_confirmation_request: 'Shall I {{action}}{{action_suffix}}?{{details}}\nPlease answer yes or no.',

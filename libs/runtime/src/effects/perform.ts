@@ -8,6 +8,9 @@ export interface TurnContext {
   runtime: Runtime;
   work: Work<unknown, unknown>;
   program: Program;
+  version: string;
+  /** Within a delegate: when it is cancelled. */
+  deadline?: number;
   /** As the turn has changed it so far. */
   session: Session;
 }

@@ -31,6 +31,10 @@ type Decide = (program: Program, session: Session, input: Input, host: Host) => 
 const erasedAt = (program: Program, { endedAt }: Session): number | undefined =>
   endedAt === undefined ? undefined : endedAt + program.settings.retention;
 
+/** The project and the version that a session runs on. */
+const startOf = ({ state, input }: SessionWork): { projectId: string; version: string } | undefined =>
+  state ? { projectId: state.session.projectId, version: state.version } : input?.opening;
+
 function erase(
   { runId, input }: SessionWork,
   listings: Listing[],
@@ -53,7 +57,7 @@ async function takeInput(
 ): Promise<Result<StoredSession>> {
   const { runId, seq, at, state } = work;
   const { input, opening, replyTo }: Envelope = work.input ?? { input: { type: 'timer' } };
-  const start = state ? { projectId: state.session.projectId, version: state.version } : opening;
+  const start = startOf(work);
   // A run of the session's sent this after the session was erased.
   if (!start) return erase(work, []);
 
@@ -88,7 +92,13 @@ export const sessionRun = (runtime: Runtime): RunKind<StoredSession, Envelope> =
   timeouts: 'delegate-timeouts',
   handle: (work) =>
     takeInput(runtime, work, (program, session, input, host) =>
-      perform(decide(program, session, input, host), { runtime, work, program, session }),
+      perform(decide(program, session, input, host), {
+        runtime,
+        work,
+        program,
+        version: startOf(work)?.version ?? '',
+        session,
+      }),
     ),
   setAside: (work, reason) =>
     takeInput(runtime, work, (program, session, input, host) =>
