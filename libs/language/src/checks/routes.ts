@@ -4,7 +4,7 @@ import { rootOf } from '../names';
 import type { Program } from '../program';
 import type { Route } from '../sections/handoff';
 import { declaredIn, persistentAt, unwritable } from '../variables';
-import { checkTarget, knownIn } from './writes';
+import { checkTarget, knownIn, returnedUnmapped } from './writes';
 
 function checkReturnTarget(parent: Agent, target: Name, report: Report): void {
   checkTarget(parent, target, 'error', report);
@@ -19,6 +19,18 @@ function checkReturnTarget(parent: Agent, target: Name, report: Report): void {
   }
 }
 
+function checkUnmapped(program: Program, parent: Agent, { to }: Route, report: Report): void {
+  const names = [...new Set(returnedUnmapped(program, program.agents.get(to.text)).map(({ text }) => text))];
+  if (!names.length) return;
+  report.warn(
+    'UNMAPPED_RETURN',
+    to.range,
+    `With no map, ${to.text} returns ${names.join(', ')} to ${parent.name.text}.`,
+    'Choose what returns with a map under ON_RETURN; "map: {}" returns nothing.',
+  );
+  for (const text of names) checkTarget(parent, { text, range: to.range }, 'error', report);
+}
+
 function checkReturn(program: Program, parent: Agent, route: Route, report: Report): void {
   const { onReturn } = route;
   if (!route.returns && route.returnTimeout) {
@@ -29,6 +41,7 @@ function checkReturn(program: Program, parent: Agent, route: Route, report: Repo
       'Add EXPECT_RETURN: true.',
     );
   }
+  if (route.returns && !onReturn?.map) checkUnmapped(program, parent, route, report);
   if (!onReturn) return;
   if (!route.returns) {
     report.warn(

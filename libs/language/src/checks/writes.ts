@@ -37,6 +37,12 @@ export function checkTarget(
   }
 }
 
+/** The names under which a child's values return on a route with no map. */
+export const returnedUnmapped = ({ settings }: Program, child?: Agent): Name[] =>
+  child && settings.unmapped_returns === 'gathered'
+    ? fieldsOf(child).flatMap(({ name, masking }) => (masking ? [] : name))
+    : [];
+
 /** For each agent, the variables that something in the project gives a value. */
 const writtenBy = derived((program: Program): Map<string, Set<string>> => {
   const written = new Map([...program.agents.keys()].map((name) => [name, new Set<string>()]));
@@ -64,11 +70,7 @@ const writtenBy = derived((program: Program): Map<string, Set<string>> => {
       add(to, [...pass, ...set.map(({ target }) => target)]);
       if (!returns) continue;
       const child = program.agents.get(to.text);
-      const unmapped =
-        child && program.settings.unmapped_returns === 'gathered'
-          ? fieldsOf(child).filter(({ masking }) => !masking)
-          : [];
-      add(agent.name, onReturn?.map?.map(({ right }) => right) ?? unmapped.map(({ name }) => name));
+      add(agent.name, onReturn?.map?.map(({ right }) => right) ?? returnedUnmapped(program, child));
       add(agent.name, onReturn?.set.map(({ target }) => target) ?? []);
     }
   }
