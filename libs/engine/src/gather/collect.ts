@@ -1,4 +1,4 @@
-import type { Field, Value } from '@handback/language';
+import { areEqual, fieldsOf, memberOf, type Field, type Value } from '@handback/language';
 import type { Steps } from '../effect';
 import { sayLine, labelOf, type LineKey } from '../lines/lines';
 import { keepSecret, mask } from '../memory/masking';
@@ -6,7 +6,7 @@ import { store } from '../memory/write';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
 import { understand, type Understanding } from '../understand';
-import { formOf } from './fields';
+import { dependantsOf, formOf, isFilled } from './fields';
 
 /** What one message did for an agent's fields. */
 export interface Collected {
@@ -22,11 +22,31 @@ function accept(turn: Turn, frame: Frame, { name, masking }: Field, value: Value
   store(turn, frame, name.text, { value, masking });
   if (!frame.given?.includes(name.text)) (frame.given ??= []).push(name.text);
   delete frame.rejections?.[name.text];
+  frame.exceeded &&= frame.exceeded.filter((other) => other !== name.text);
   turn.trace(frame, 'dsl_collect', {
     mode: 'gather',
     field: name.text,
     value: masking ? mask(value, masking) : value,
   });
+}
+
+/** Replaces an answer, and clears the answers that rested on it. */
+export function correct(turn: Turn, frame: Frame, field: Field, value: Value): void {
+  accept(turn, frame, field, value);
+  sayLine(turn, frame, 'gather_correction_applied', { fields: labelOf(turn, frame, field.name.text) });
+  const stale = dependantsOf(field, fieldsOf(turn.agentOf(frame))).filter((other) => isFilled(frame, other));
+  const names = [...new Set(stale.map(({ name }) => name.text))];
+  for (const name of names) store(turn, frame, name, { value: undefined });
+  if (names.length)
+    sayLine(turn, frame, 'gather_correction_dependents_cleared', {
+      cleared_fields: names.map((name) => labelOf(turn, frame, name)).join(', '),
+    });
+}
+
+/** Holds a value back until the customer confirms it. One question is enough for a turn. */
+function propose(turn: Turn, frame: Frame, { name, masking }: Field, value: Value): void {
+  if (masking) keepSecret(turn.session, value, masking);
+  if (!areEqual(value, memberOf(frame.values, name.text))) frame.correction ??= { field: name.text, value };
 }
 
 /** Applies or drops the correction that the customer was asked about. Gives whether the message was about it. */
@@ -35,16 +55,13 @@ function settleCorrection(turn: Turn, frame: Frame, fields: Field[], { yes }: Un
   const field = fields.find(({ name }) => name.text === correction?.field);
   frame.correction = undefined;
   if (!correction || !field || yes === undefined) return false;
-  if (yes) {
-    accept(turn, frame, field, correction.value);
-    sayLine(turn, frame, 'gather_correction_applied', { fields: labelOf(turn, frame, correction.field) });
-  }
+  if (yes) (isFilled(frame, field) ? correct : accept)(turn, frame, field, correction.value);
   return true;
 }
 
 /** Reads a message for the values of `fields`, and stores those that pass. */
 export function* collect(turn: Turn, frame: Frame, fields: Field[], utterance: Utterance): Steps<Collected> {
-  const form = formOf(frame, fields);
+  const form = formOf(turn, frame, fields);
   const understanding = yield* understand(turn, frame, utterance, form);
   const { answers = {}, correction, act } = understanding;
   // The values are used up here; a replay needs only the rest.
@@ -61,6 +78,14 @@ export function* collect(turn: Turn, frame: Frame, fields: Field[], utterance: U
     if (!reading) continue;
     if (field.masking) utterance.sensitive = true;
     if ('value' in reading) {
+      if (reading.inferred !== undefined) {
+        if (!field.infer || reading.inferred < field.infer.confidence) continue;
+        if (field.infer.confirm) {
+          propose(turn, frame, field, reading.value);
+          if (understanding.intent && !utterance.sensitive) frame.pending ??= utterance;
+          continue;
+        }
+      }
       accept(turn, frame, field, reading.value);
       collected.answered = true;
       if (field === form.asked) collected.unanswered = undefined;
@@ -75,11 +100,8 @@ export function* collect(turn: Turn, frame: Frame, fields: Field[], utterance: U
     }
   }
   const corrected = form.filled.find(({ name }) => name.text === correction?.field);
-  if (corrected) frame.correction = correction;
-  if (corrected?.masking) {
-    utterance.sensitive = true;
-    keepSecret(turn.session, correction?.value, corrected.masking);
-  }
+  if (corrected && correction) propose(turn, frame, corrected, correction.value);
+  if (corrected?.masking) utterance.sensitive = true;
   return collected;
 }
 
@@ -88,6 +110,7 @@ export function isExhausted(turn: Turn, frame: Frame, { name, maxRetries }: Fiel
   const attempts = frame.rejections?.[name.text] ?? 0;
   if (maxRetries === undefined || attempts < maxRetries) return false;
   delete frame.rejections?.[name.text];
+  frame.exceeded = [...new Set([...(frame.exceeded ?? []), name.text])];
   turn.trace(frame, 'validation_max_retries', { field: name.text, attempts });
   return true;
 }

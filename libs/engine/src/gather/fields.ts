@@ -1,22 +1,39 @@
-import { isEmpty, memberOf, type Field } from '@handback/language';
+import { holds, isEmpty, memberOf, type Field } from '@handback/language';
+import { readVariable, scopeOf } from '../memory/scope';
 import { store } from '../memory/write';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
 import type { Form } from '../understand';
 
-const isFilled = (frame: Frame, { name }: Field): boolean => !isEmpty(memberOf(frame.values, name.text));
+export const isFilled = (frame: Frame, { name }: Field): boolean => !isEmpty(memberOf(frame.values, name.text));
 
-export const missingFields = (frame: Frame, fields: Field[]): Field[] =>
-  fields.filter((field) => field.required && !field.default && !isFilled(frame, field));
+const isActive = (turn: Turn, frame: Frame, { dependsOn = [], activeWhen }: Field): boolean =>
+  dependsOn.every(({ text }) => !isEmpty(readVariable(turn, frame, text))) &&
+  (!activeWhen || holds(activeWhen, scopeOf(turn, frame)));
 
-export function formOf(frame: Frame, fields: Field[]): Form {
-  const open = fields.filter((field) => !isFilled(frame, field));
+const openFields = (turn: Turn, frame: Frame, fields: Field[]): Field[] =>
+  fields.filter((field) => !isFilled(frame, field) && isActive(turn, frame, field));
+
+export const missingFields = (turn: Turn, frame: Frame, fields: Field[]): Field[] =>
+  openFields(turn, frame, fields).filter((field) => field.required && !field.default);
+
+export function formOf(turn: Turn, frame: Frame, fields: Field[]): Form {
+  const open = openFields(turn, frame, fields);
   return {
     open,
-    // What a parent or a tool supplied is not the customer's to correct.
-    filled: fields.filter((field) => isFilled(frame, field) && frame.given?.includes(field.name.text)),
+    // In the order given. What a parent or a tool supplied is not the customer's to correct.
+    filled: (frame.given ?? []).flatMap((given) => fields.find((field) => field.name.text === given && isFilled(frame, field)) ?? []),
     asked: open.find(({ name }) => name.text === frame.asked),
   };
+}
+
+/** The fields whose answers rest on this one, however indirectly. */
+export function dependantsOf(field: Field, fields: Field[]): Field[] {
+  const reached = new Set([field]);
+  for (const { name } of reached)
+    for (const other of fields)
+      if (other.dependsOn?.some(({ text }) => text === name.text) || other.activeWhen?.reads.includes(name.text)) reached.add(other);
+  return [...reached].slice(1);
 }
 
 export function eraseTransient(turn: Turn, frame: Frame): void {

@@ -1,43 +1,16 @@
-import { didYouMean, type Name, type Report } from '../diagnostic';
+import type { Name, Report } from '../diagnostic';
 import type { Expression } from '../expressions/compile';
-import { patternOf } from '../expressions/pattern';
+import { readTest } from '../expressions/condition';
 import { readTemplate, type Template } from '../expressions/template';
 import { Keys } from '../source/keys';
 import { below, entryOf, type Node } from '../source/outline';
-import {
-  inlineItems,
-  itemsOf,
-  readBoolean,
-  readChoice,
-  readName,
-  readNumber,
-  readText,
-  readTexts,
-} from '../source/scalars';
+import { inlineItems, itemsOf, readBoolean, readChoice, readName, readNames, readNumber, readText, readTexts } from '../source/scalars';
+import { readEntityRef } from './entities';
+import { readExtraction, readType, readValidation, type FieldType } from './field-rules';
 import { readDefault } from './memory';
 import { readMasking, type Masking } from './sensitivity';
 
-const TYPES = {
-  string: 'string',
-  text: 'free_text',
-  free_text: 'free_text',
-  pattern: 'string',
-  password: 'password',
-  passcode: 'password',
-  number: 'number',
-  float: 'number',
-  integer: 'integer',
-  currency: 'currency',
-  boolean: 'boolean',
-  date: 'date',
-  datetime: 'datetime',
-  email: 'email',
-  phone: 'phone',
-  enum: 'enum',
-  location: 'location',
-} as const;
-
-export type FieldType = (typeof TYPES)[keyof typeof TYPES];
+export type { FieldType };
 
 export interface Field {
   name: Name;
@@ -74,111 +47,99 @@ export interface Field {
   activeWhen?: Expression;
 }
 
-function readType(node: Node, report: Report): FieldType {
-  const text = readText(node, report).toLowerCase();
-  if (Object.hasOwn(TYPES, text)) return TYPES[text as keyof typeof TYPES];
-  const names = Object.keys(TYPES);
-  report.warn(
-    'UNKNOWN_GATHER_TYPE',
-    node.valueRange,
-    `"${text}" is not a field type, so answers are kept as text.`,
-    didYouMean(text, names) ?? `Use one of: ${names.join(', ')}.`,
+function readActivation(node: Node, report: Report): Pick<Partial<Field>, 'required' | 'activeWhen'> {
+  if (node.value && !node.value.startsWith('{'))
+    return readChoice(['required', 'optional', 'progressive'])(node, report) === 'optional' ? { required: false } : {};
+  const keys = new Keys(itemsOf(node), report, 'activation');
+  const activeWhen = keys.require(readTest(), node.range, 'when');
+  keys.done();
+  return { activeWhen };
+}
+
+function readInfer(keys: Keys, report: Report, base: Field['infer']): Field['infer'] {
+  const infers = keys.read(readBoolean, 'infer') ?? base !== undefined;
+  const [least, confirm] = [keys.node('infer_confidence'), keys.node('infer_confirm')];
+  const confidence = (least && readNumber(least, report)) ?? base?.confidence ?? 0.8;
+  if (least && (confidence < 0 || confidence > 1))
+    report.error('INVALID_NUMBER', least.valueRange, 'infer_confidence runs from 0 to 1.', 'Write it like 0.8.');
+  if (infers) return { confidence, confirm: (confirm && readBoolean(confirm, report)) ?? base?.confirm ?? true };
+  for (const node of [least, confirm]) if (node) report.notRun(node.range, `${node.key} without infer: true`);
+  return undefined;
+}
+
+/** Reports keys that make no sense together. */
+function checkField(field: Field, lacksRule: boolean, inStep: boolean, report: Report): void {
+  const { text, range } = field.name;
+  if (field.type === 'enum' && !field.options.length)
+    report.error('GATHER_ENUM_WITHOUT_OPTIONS', range, `${text} is an enum with no options, so no answer can fill it.`, 'Add options: [first, second].');
+  if (field.list && field.range)
+    report.error('INVALID_GATHER_FIELD', range, `${text} cannot be both a list and a range.`, 'Keep one of them.');
+  if (field.default && !field.required)
+    report.warn('W822', range, `${text} is optional, so its default does nothing.`, 'A default is never stored. For a starting value, use INITIAL under MEMORY.');
+  if (!lacksRule) return;
+  // A type can reject an answer too, so here the retry keys still have work to do.
+  const isChecked = !['string', 'free_text', 'password', 'location'].includes(field.type);
+  if (isChecked && inStep) return;
+  report[isChecked || inStep ? 'warn' : 'error'](
+    inStep ? 'W174' : 'GATHER_VALIDATION_RULE_REQUIRED',
+    range,
+    isChecked
+      ? `Handback retries ${text} when its type rejects an answer; Kore.ai's runtime also needs a validate rule.`
+      : `${text} says how to validate or retry, and has no rule to fail.`,
+    'Add a validate line.',
   );
-  return 'string';
 }
 
-function readRule(node: Node, report: Report): Pick<Partial<Field>, 'options' | 'pattern'> {
-  const rule = readText(node, report);
-  const listed = /^enum\((.*)\)$/.exec(rule)?.[1];
-  if (listed !== undefined) return { options: readTexts({ ...node, value: listed }, report) };
-  // Authors write both \d and \\d.
-  const pattern = rule.replaceAll('\\\\', '\\');
-  if (!patternOf(pattern)) {
-    report.error(
-      'INVALID_VALIDATION_PATTERN',
-      node.valueRange,
-      'This is not a pattern that RE2 accepts.',
-      'Keep it under 500 characters, with no lookaround or backreferences.',
-    );
-  } else if (/^(min|max|range|length)\w*\(.*\)$/i.test(rule)) {
-    report.warn(
-      'VALIDATION_IS_PATTERN',
-      node.valueRange,
-      `${rule} is read as a regular expression, so it rejects nearly every answer.`,
-      'Test the value in a CONSTRAINTS rule instead.',
-    );
-  }
-  return { pattern };
-}
-
-/** Reads one field's keys. A step's field starts from its top-level namesake, `base`. */
-export function readField(name: Name, nodes: Node[], report: Report, base?: Partial<Field>): Field {
+/** Reads one field's keys. A step's field starts from its top-level namesake, `inherited`. */
+export function readField(name: Name, nodes: Node[], report: Report, inherited?: Partial<Field>, inStep = true): Field {
   const keys = new Keys(nodes, report, 'a GATHER field');
+  const entity = keys.read(readEntityRef, 'entity_ref');
+  const base = { ...inherited, ...entity, masking: entity?.masking ?? inherited?.masking };
   const semantics = new Keys(keys.gather(itemsOf, 'semantics'), report, 'semantics');
-  const rule = keys.read(readRule, 'validate', 'validation');
-  const options =
-    keys.read(readTexts, 'options') ??
-    semantics.read(readTexts, 'enum_set') ??
-    rule?.options ??
-    base?.options ??
-    [];
-  const type = keys.read(readType, 'type') ?? base?.type ?? 'string';
+  const process = keys.read(readChoice(['REGEX', 'LLM', 'CODE']), 'validation_process');
+  const rule = readValidation(keys, process, report);
+  const options = keys.read(readTexts, 'options') ?? semantics.read(readTexts, 'enum_set') ?? rule?.options ?? base.options ?? [];
+  const type = keys.read(readType('UNKNOWN_GATHER_TYPE'), 'type') ?? base.type ?? 'string';
+  const activation = keys.read(readActivation, 'activation');
+  const isNeverAsked = keys.read(readChoice(['ask', 'extract_only']), 'prompt_mode') === 'extract_only';
+  const required = keys.read(readBoolean, 'required') ?? base.required ?? true;
+  const retryPrompt = keys.read(readTemplate, 'retry_prompt');
+  const maxRetries = keys.read(readNumber, 'max_retries');
   const field: Field = {
     name,
-    type: options.length && type === 'string' ? 'enum' : type,
-    prompt: keys.read(readTemplate, 'prompt') ?? base?.prompt,
-    description: keys.read(readText, 'description') ?? base?.description,
-    required: keys.read(readBoolean, 'required') ?? base?.required ?? true,
-    default: keys.read(readDefault, 'default') ?? base?.default,
+    type: options.length && ['string', 'free_text'].includes(type) ? 'enum' : type,
+    prompt: keys.read(readTemplate, 'prompt') ?? base.prompt,
+    description: keys.read(readText, 'description') ?? base.description,
+    required: required && !isNeverAsked && activation?.required !== false,
+    default: keys.read(readDefault, 'default') ?? base.default,
     options,
-    pattern: rule?.pattern ?? base?.pattern,
-    temporal: semantics.read(readChoice(['past', 'future', 'any']), 'temporal') ?? base?.temporal,
-    retryPrompt: keys.read(readTemplate, 'retry_prompt') ?? base?.retryPrompt,
-    maxRetries: keys.read(readNumber, 'max_retries') ?? base?.maxRetries,
-    masking: readMasking(keys, report, name.text, type === 'password') ?? base?.masking,
+    pattern: rule?.pattern ?? base.pattern,
+    criterion: rule?.criterion ?? base.criterion,
+    temporal: semantics.read(readChoice(['past', 'future', 'any']), 'temporal') ?? base.temporal,
+    retryPrompt: retryPrompt ?? base.retryPrompt,
+    maxRetries: maxRetries ?? base.maxRetries,
+    masking: readMasking(keys, report, name.text, type === 'password') ?? base.masking,
     transient: keys.read(readBoolean, 'transient') ?? false,
+    synonyms: base.synonyms,
+    hints: [...(base.hints ?? []), ...keys.gather(readTexts, 'extraction_hints')],
+    extraction: readExtraction(keys, report) ?? base.extraction,
+    strategy: keys.read(readChoice(['auto', 'ml', 'llm', 'hybrid', 'pattern']), 'strategy') ?? base.strategy,
+    list: keys.read(readBoolean, 'list') ?? base.list,
+    range: keys.read(readBoolean, 'range') ?? base.range,
+    infer: readInfer(keys, report, base.infer),
+    dependsOn: keys.read(readNames, 'depends_on') ?? base.dependsOn,
+    activeWhen: activation?.activeWhen ?? base.activeWhen,
   };
-  if (field.type === 'enum' && !options.length) {
-    report.error(
-      'GATHER_ENUM_WITHOUT_OPTIONS',
-      name.range,
-      `${name.text} is an enum with no options, so no answer can fill it.`,
-      'Add options: [first, second].',
-    );
-  }
-  keys.notRun(
-    'entity_ref',
-    'validation_process',
-    'activation',
-    'depends_on',
-    'list',
-    'range',
-    'extraction_hints',
-    'extraction_pattern',
-    'extraction_group',
-    'strategy',
-    'prompt_mode',
-    'infer',
-    'infer_confidence',
-    'infer_confirm',
-  );
-  keys.notRun(
-    'preferences',
-    'satisfied_by',
-    'pii_pattern_ref',
-    'message_key',
-    'ASR',
-    'DTMF',
-    'VOICE',
-    'SECURE_INPUT',
-  );
+  const hasRule = (rule ?? field.pattern ?? field.criterion) !== undefined;
+  checkField(field, !hasRule && (retryPrompt ?? maxRetries ?? process) !== undefined, inStep, report);
+  keys.notRun('preferences', 'satisfied_by', 'pii_pattern_ref', 'message_key', 'ASR', 'DTMF', 'VOICE', 'SECURE_INPUT');
   semantics.done();
   keys.done('W170');
   return field;
 }
 
-/** Reads `name:` blocks, `- name`, `- name: optional`, `- name: default=x` and `- name: x` with the name as a key. */
-export function readFields(items: Node[], report: Report, bases: Field[] = []): Field[] {
+/** Reads `name:` blocks, `- name`, `- name: optional`, `- name: default=x` and `- name: x` with the name as a key. A step gives `bases`. */
+export function readFields(items: Node[], report: Report, bases?: Field[]): Field[] {
   return items.map((item) => {
     const [word, fallback] = item.key ? item.value.split(/\s*=\s*/, 2) : [];
     const exported =
@@ -206,7 +167,9 @@ export function readFields(items: Node[], report: Report, bases: Field[] = []): 
       required: !word || !['optional', 'default'].includes(word.toLowerCase()),
       default: fallback === undefined ? undefined : readDefault({ ...item, value: fallback }, report),
     };
-    return readField(name, nodes, report, bases.find((base) => base.name.text === name.text) ?? own);
+    const base = bases?.find((other) => other.name.text === name.text);
+    const inherited = base ? { ...base, default: own.default ?? base.default } : own;
+    return readField(name, nodes, report, inherited, bases !== undefined);
   });
 }
 

@@ -1,6 +1,7 @@
 import type { Name, Report } from '../diagnostic';
 import { Keys } from '../source/keys';
 import { entryOf, type Node } from '../source/outline';
+import { isQuoted } from '../source/quotes';
 import { itemsOf, readChoice, readName, readText, readTexts } from '../source/scalars';
 
 export interface Intent {
@@ -26,8 +27,9 @@ function addKeywords(categories: Intent[], nlu: Node[], report: Report): void {
     if (declared) declared.keywords.push(...keywords);
     else if (name) categories.push({ name, keywords });
   }
+  // These are read with the agent's other entities.
+  keys.all('entities');
   keys.notRun(
-    'entities',
     'intents',
     'embeddings',
     'glossary',
@@ -63,6 +65,8 @@ export function readIntents(nodes: Node[], nlu: Node[], report: Report): Intents
         'Remove one.',
       );
     } else {
+      if (name.text.includes('-') || (node.key && node.value && !isQuoted(node.value)))
+        report.warn('W463', node.range, "Handback reads this intent; Kore.ai's runtime drops it.", 'Put the description in quotes, and use no hyphen in the name.');
       categories.push({ name, description: node.key ? readText(node, report) : undefined, keywords: [] });
     }
   }

@@ -17,7 +17,7 @@ export const ENGLISH: Vocabulary = {
       for your|the help|time, for helping, much appreciated, i| appreciate it, that helps|helped`,
     bye: `bye, goodbye, good bye|night, see you|ya later|, take care, have a good|nice|great|lovely day|one|evening|weekend,
       thats all|it|everything, that is|was all|it|everything, thatll be all, that will be all, for now|today,
-      thats all i need|needed, nothing else|more, im|were|all done|good, im| all set, i am done, you too`,
+      thats all i need|needed, nothing else|more, done, im|were|all done|good, im| all set, i am done, you too`,
     decline: `never mind, nevermind, nvm, forget it|that, forget about it, cancel that|this|it|, stop, quit, skip it|this|that|,
       leave it, it| doesnt matter, ive|i changed my mind, i dont want to, id rather not say, i| prefer not to say, go back`,
     unsure: `i| really| dont|do_not know|remember|recall, i| dunno, idk, i| have| no idea|clue, im|i_am| not sure, unsure,
