@@ -61,7 +61,7 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
     return yield* returnEarly(turn, frame, utterance);
   if (collected?.rejection && isExhausted(turn, frame, collected.rejection.field))
     return yield* giveUp(turn, frame);
-  const missing = missingFields(frame, fields);
+  const missing = missingFields(turn, frame, fields);
   const isRequest =
     collected?.understanding.intent && !utterance?.sensitive && (!collected.answered || !frame.pending);
   frame.pending = !missing.length ? undefined : isRequest ? utterance : frame.pending;

@@ -44,6 +44,8 @@ export interface Frame extends Variables {
   /** The field whose answer is awaited. */
   asked?: string;
   rejections?: Record<string, number>;
+  /** The fields that have used up their `max_retries`. */
+  exceeded?: string[];
   /** A new value for a filled field, or an inferred one for an empty field, until the customer confirms it. */
   correction?: { field: string; value: Value };
   /** The request to route once the fields that its route needs are filled. */

@@ -4,6 +4,7 @@ import { defineTemplates, readTemplate, type Template } from './expressions/temp
 import { readFlow, withDigressionIntents, type Flow } from './flow/flow';
 import { readCompletion, type Completion } from './sections/complete';
 import { readDelegate, type Delegate } from './sections/delegate';
+import { defineEntities } from './sections/entities';
 import { readExecution, type Execution } from './sections/execution';
 import { readGather, type Field } from './sections/gather';
 import { readRoutes, type Route } from './sections/handoff';
@@ -75,11 +76,13 @@ export function readAgent(sections: Sections, library: Library, report: Report):
   }
   defineTemplates(sections.body('TEMPLATES'), report);
   const supervisor = header.key === 'SUPERVISOR';
+  const nlu = sections.body('NLU');
+  defineEntities(sections.body('ENTITIES'), nlu, report);
   const fields = sections.all('GATHER').flatMap((section) => readGather(section, report));
   const routes = readRoutes(sections.entries('HANDOFF'), report);
   const flow = readFlow(sections.all('FLOW'), fields, report);
   const delegates = sections.entries('DELEGATE').flatMap((item) => readDelegate(item, report) ?? []);
-  const intents = readIntents(sections.body('INTENTS'), sections.body('NLU'), report);
+  const intents = readIntents(sections.body('INTENTS'), nlu, report);
 
   const agent: Agent = {
     name,

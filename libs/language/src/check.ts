@@ -2,13 +2,24 @@ import { checkAccess } from './checks/access';
 import { checkDelegates } from './checks/delegates';
 import { checkFlow } from './checks/flow';
 import { checkMemory } from './checks/memory';
+import { checkGather } from './checks/gather';
 import { checkRoutes } from './checks/routes';
 import { checkTools } from './checks/tools';
 import { checkWrites } from './checks/writes';
 import { Report, type Diagnostic } from './diagnostic';
+import { checkLocales } from './locales';
 import { readProgram, type Program, type Sources } from './program';
 
-const CHECKS = [checkMemory, checkAccess, checkRoutes, checkDelegates, checkFlow, checkWrites];
+const CHECKS = [
+  checkGather,
+  checkLocales,
+  checkMemory,
+  checkAccess,
+  checkRoutes,
+  checkDelegates,
+  checkFlow,
+  checkWrites,
+];
 
 export interface CheckedProject {
   program: Program;

@@ -10,6 +10,7 @@ export * from './expressions/pattern';
 export * from './expressions/template';
 export { maskBetween } from './expressions/text-functions';
 export * from './expressions/values';
+export { localText } from './locales';
 export * from './names';
 export * from './program';
 export type * from './sections/access';

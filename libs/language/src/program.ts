@@ -2,6 +2,7 @@ import { Manifest, Settings } from '@handback/contracts';
 import { readAgent, type Agent } from './agent';
 import { didYouMean, startOf, type Name, type Range, type Report } from './diagnostic';
 import { actionsOfFlow } from './flow/flow';
+import { LOCALE_FILE, readLocales, type Locales } from './locales';
 import { readSettings, readYaml, SETTINGS_FILE } from './settings';
 import { documentsOf } from './source/documents';
 import { isToolsFile, readLibrary } from './tools/section';
@@ -14,6 +15,7 @@ export interface Program {
   /** The agent that starts each session. */
   entry: string;
   settings: Settings;
+  locales: Locales;
   /** A session keeps its latest messages only for a project that mentions `recent_input`. */
   readsRecentInput: boolean;
   placeOfSetting(...path: PropertyKey[]): Range;
@@ -23,6 +25,7 @@ const MANIFEST_FILE = 'project.json';
 
 /** The files that make up a version of a project. Everything else in its folder is skipped. */
 export const SOURCE_PATTERNS = [
+  LOCALE_FILE,
   /^agents\/.+\.(abl|agent\.ya?ml)$/i,
   /^tools\/.+\.abl$/i,
   /^(handback\.yaml|project\.json)$/,
@@ -125,6 +128,7 @@ export function readProgram(sources: Sources, report: Report): Program {
     entry: entryAgent([...agents.values()], named, report),
     settings,
     readsRecentInput: Object.values(sources).some((text) => text.includes('recent_input')),
+    locales: readLocales(sources, agents, report),
     placeOfSetting: placeOf,
   };
 }

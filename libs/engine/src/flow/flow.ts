@@ -56,7 +56,7 @@ export function* runFlow(turn: Turn, frame: Frame, flow: Flow, cause: Cause, utt
 
   if (!frame.flow) {
     frame.pending ??= utterance?.sensitive ? undefined : utterance;
-    const missing = missingFields(frame, ownFields(agent));
+    const missing = missingFields(turn, frame, ownFields(agent));
     if (missing.length && collected && frame.origin?.returns && changesTopic(collected))
       return yield* returnEarly(turn, frame, utterance);
     if (missing.length && collected?.rejection && isExhausted(turn, frame, collected.rejection.field))

@@ -13,7 +13,7 @@ import { spendAttempt, takeFlowRoute, type FlowTurn, type Move } from './flow-tu
 export function* gatherStage(run: FlowTurn, step: Step): Steps<Move> {
   const { turn, frame, collected, utterance } = run;
   if (!step.fields.length) return undefined;
-  const missing = missingFields(frame, step.fields);
+  const missing = missingFields(turn, frame, step.fields);
   if (!missing.length && step.corrections && run.viaInput) {
     // The customer was sent back here to change something, so the full step does not pass straight through.
     turn.say(
@@ -43,6 +43,7 @@ export function* gatherStage(run: FlowTurn, step: Step): Steps<Move> {
   const wanted = missing.length
     ? missing
     : missingFields(
+        turn,
         frame,
         step.fields.map((field) => ({ ...field, required: true, default: undefined })),
       );

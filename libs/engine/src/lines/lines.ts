@@ -1,4 +1,4 @@
-import { compileTemplate, Report, startOf, type Template, type Values } from '@handback/language';
+import { compileTemplate, localText, Report, startOf, type Template, type Values } from '@handback/language';
 import { scopeOf, type ScopeOptions } from '../memory/scope';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
@@ -14,8 +14,12 @@ const BUILT_IN = Object.fromEntries(
 export const render = (turn: Turn, frame: Frame, template: Template, options?: ScopeOptions): string =>
   template.render(scopeOf(turn, frame, { ...options, masked: true }));
 
+/** A locale file's line outranks the agent's `MESSAGES`. */
+export const authoredLine = (turn: Turn, frame: Frame, key: string): Template | undefined =>
+  localText(turn.program, turn.session.locale, frame.agent, key) ?? turn.agentOf(frame).messages.get(key);
+
 export const line = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): string =>
-  render(turn, frame, turn.agentOf(frame).messages.get(key) ?? BUILT_IN[key], { locals });
+  render(turn, frame, authoredLine(turn, frame, key) ?? BUILT_IN[key], { locals });
 
 export const sayLine = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): void =>
   turn.say(frame, line(turn, frame, key, locals));
@@ -25,7 +29,7 @@ export const respond = (turn: Turn, frame: Frame, template: Template, options?: 
 
 /** How a field or parameter is named to the customer. */
 export function labelOf(turn: Turn, frame: Frame, name: string): string {
-  const authored = turn.agentOf(frame).messages.get(`gather_field_label_${name}`);
+  const authored = authoredLine(turn, frame, `gather_field_label_${name}`);
   return authored
     ? render(turn, frame, authored)
     : name

@@ -1,4 +1,5 @@
 import {
+  localText,
   memberOf,
   persistentAt,
   storedPath,
@@ -58,7 +59,18 @@ const SUPPLIED = new Map<string, Supplier>([
   ['channel', ({ session }) => session.channel],
   ['locale', ({ session }) => session.locale],
   ['language', language],
+  ['_validation_retries', (_, frame) => frame.rejections],
+  ['_validation_exceeded', (_, frame) => frame.exceeded],
 ]);
+
+/** `locale.key`: the session's text, else the one in the project's own locale. */
+function translation(turn: Turn, frame: Frame, key: string): string | undefined {
+  const { program, session } = turn;
+  const text =
+    localText(program, session.locale, frame.agent, key) ??
+    localText(program, program.settings.locale, frame.agent, key);
+  return text?.render(scopeOf(turn, frame, { masked: true }));
+}
 
 export interface ScopeOptions {
   /** The message being handled: the source of `intent` and `input`. */
@@ -101,6 +113,7 @@ export function scopeOf(turn: Turn, frame: Frame, { utterance, locals, masked }:
       // Writing one member of `session` or `caller` leaves the others in sight.
       const own = Object.hasOwn(frame.values, root) ? valueAt(valuesOf(frame), path) : undefined;
       if (own !== undefined) return own;
+      if (root === 'locale' && path.length > 1) return translation(turn, frame, path.slice(1).join('.'));
       const supplier = SUPPLIED.get(root);
       if (!supplier && Object.hasOwn(frame.values, root)) return undefined;
       return valueAt(
