@@ -1,13 +1,24 @@
 import { Module } from '@nestjs/common';
 import { ChatController } from './chat.controller';
+import { DeskController } from './desk.controller';
+import { EscalationController } from './escalation.controller';
 import { EventStreams } from './event-streams';
 import { EventsController } from './events.controller';
 import { SessionsController } from './sessions.controller';
+import { TasksController } from './tasks.controller';
 import { TranscriptsController } from './transcripts.controller';
 
 /** The HTTP edge: it authenticates, validates, routes each input to its session and streams the replies. */
 @Module({
-  controllers: [ChatController, SessionsController, EventsController, TranscriptsController],
+  controllers: [
+    ChatController,
+    SessionsController,
+    EscalationController,
+    TasksController,
+    DeskController,
+    EventsController,
+    TranscriptsController,
+  ],
   providers: [EventStreams],
 })
 export class RouterModule {}

@@ -1,4 +1,4 @@
-import { ProjectId, Refusal, SessionId } from '@handback/contracts';
+import { ProjectId, Refusal, SessionId, type Page, type Paging } from '@handback/contracts';
 import { createParamDecorator, Param, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -22,3 +22,8 @@ export const IdempotencyKey = createParamDecorator(
     return key || undefined;
   },
 );
+
+export function pageOf(total: number, { offset, limit }: Paging): z.infer<typeof Page> {
+  const pagination = { total, offset, limit };
+  return { success: true, ...pagination, pagination };
+}

@@ -1,4 +1,5 @@
 export * from './access';
+export * from './api/escalations';
 export * from './api/sessions';
 export * from './api/tasks';
 export * from './api/values';
@@ -9,6 +10,7 @@ export * from './environment';
 export * from './errors';
 export * from './names';
 export * from './settings/connections';
+export * from './settings/escalation';
 export * from './settings/settings';
 export * from './settings/business-hours';
 export * from './settings/sla';

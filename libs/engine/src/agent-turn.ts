@@ -3,6 +3,7 @@ import { deadEnd } from './dead-end';
 import { runDueDelegates } from './delegate/due';
 import type { Steps } from './effect';
 import { runFlow } from './flow/flow';
+import { checkTriggers } from './escalation/triggers';
 import { ask, askToConfirmCorrection } from './gather/ask';
 import { collect, isExhausted, type Collected } from './gather/collect';
 import { missingFields } from './gather/fields';
@@ -46,6 +47,8 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
   const { fields } = turn.agentOf(frame);
   const collected = utterance && (yield* collect(turn, frame, fields, utterance));
   if (askToConfirmCorrection(turn, frame, fields)) return;
+
+  if (yield* checkTriggers(turn, frame, utterance)) return;
 
   // An answer is routed as the request that led to the question.
   const request = collected?.answered ? (frame.pending ?? utterance) : utterance;

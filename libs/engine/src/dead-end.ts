@@ -1,4 +1,5 @@
 import type { Steps } from './effect';
+import { hasPerson } from './escalation/escalate';
 import { sayLine } from './lines/lines';
 import { endSession, type Frame } from './session';
 import type { Turn } from './turn';
@@ -31,6 +32,11 @@ export function* deadEnd(
   session.deadEnds = (session.deadEnds ?? 0) + 1;
   if (reason === 'nothing_to_say' && session.deadEnds <= MAX_DEAD_ENDS)
     return sayLine(turn, frame, 'not_understood');
+  if (hasPerson(turn, frame)) {
+    session.deadEnds = undefined;
+    session.offeredPerson = true;
+    return sayLine(turn, frame, 'escalation_offer');
+  }
   sayLine(turn, frame, 'dead_end_close');
   endSession(session, turn.now, 'ended', 'dead_end');
 }

@@ -1,6 +1,7 @@
 import { DAY } from '@handback/contracts';
 import type { Program } from '@handback/language';
 import type { Steps } from './effect';
+import { escalationDeadlines } from './escalation/deadlines';
 import { takeBack } from './handoff/return';
 import { activeFrame, endSession, hasEnded, type Session } from './session';
 import type { Turn } from './turn';
@@ -33,9 +34,9 @@ const returnDeadlines = ({ stack }: Session): Deadline[] =>
 /** Deadlines are derived from the session and never stored apart from it, so none can be lost or go stale. */
 export function nextDeadline(program: Program, session: Session): Deadline | undefined {
   if (hasEnded(session)) return undefined;
-  return [idleDeadline(program, session), ...returnDeadlines(session)].reduce((first, other) =>
-    other.at < first.at ? other : first,
-  );
+  // Time spent waiting for a person is neither the customer's silence nor a child's delay.
+  const own = session.flagged ? [] : [idleDeadline(program, session), ...returnDeadlines(session)];
+  return [...escalationDeadlines(program, session), ...own].sort((a, b) => a.at - b.at)[0];
 }
 
 /** Fires what is overdue, in order, so that the outcome does not depend on how late the timer was. */

@@ -2,6 +2,10 @@ import { fieldsOf, type Program } from '@handback/language';
 import { runAgent } from './agent-turn';
 import { fireDeadlines } from './deadlines';
 import type { Steps } from './effect';
+import { abandonEscalation } from './escalation/close';
+import { takeDeskEvent } from './escalation/desk';
+import { takeTaskCommand } from './escalation/inbox';
+import { interceptMessage } from './escalation/waiting';
 import type { Input } from './inputs';
 import { sayLine } from './lines/lines';
 import { closeMemory } from './memory/close';
@@ -26,7 +30,7 @@ function* takeMessage(turn: Turn, utterance: Utterance): Steps {
   const { session } = turn;
   const frame = activeFrame(session);
   if (hasEnded(session)) return sayLine(turn, frame, 'conversation_complete');
-  if (session.flagged) return sayLine(turn, frame, 'flagged');
+  if (session.tasks && (yield* interceptMessage(turn, utterance))) return;
   yield* runAgent(turn, frame, 'message', utterance);
 }
 
@@ -38,7 +42,14 @@ function* take(turn: Turn, input: Input): Steps {
     case 'message':
       turn.messageMetadata = input.metadata;
       return yield* takeMessage(turn, hear(turn, input.text, sensitive));
+    case 'desk':
+      turn.answer = yield* takeDeskEvent(turn, input);
+      return;
+    case 'task':
+      turn.answer = yield* takeTaskCommand(turn, input.command, input.taskId);
+      return;
     case 'reset':
+      abandonEscalation(turn);
       return resetSession(turn);
     case 'open':
     case 'timer':
@@ -60,6 +71,7 @@ export function* decide(program: Program, session: Session, input: Input, host: 
     sayLine(turn, activeFrame(session), 'max_iterations');
   }
   yield* closeMemory(turn);
+  if (hasEnded(session)) abandonEscalation(turn);
   return outcomeOf(turn, before);
 }
 

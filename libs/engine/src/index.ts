@@ -1,7 +1,9 @@
 export { nextDeadline } from './deadlines';
 export * from './decide';
 export * from './effect';
+export type { TaskCommand } from './escalation/inbox';
 export * from './escalation/task';
+export { taskView, transferView } from './escalation/views';
 export type * from './inputs';
 export type { Outgoing, TaskChange } from './outbox';
 export type { LineKey } from './lines/lines';

@@ -1,5 +1,6 @@
 import type { DeskEvent, NewSession } from '@handback/contracts';
 import type { Values } from '@handback/language';
+import type { TaskCommand } from './escalation/inbox';
 
 /** What a session starts from. */
 export interface Opening extends NewSession {
@@ -12,7 +13,9 @@ export type Input =
   | { type: 'open' }
   | { type: 'message'; text: string; metadata?: Values }
   | { type: 'reset' }
-  /** Without `transferId`, it is about the latest transfer. */
-  | { type: 'desk'; transferId?: string; event: DeskEvent }
+  /** Without `transferId`, it is about the latest transfer. `direct`: it came by the built-in desk's routes. */
+  | { type: 'desk'; transferId?: string; event: DeskEvent; direct?: boolean }
+  /** Without `taskId`, it is about the latest task. */
+  | { type: 'task'; taskId?: string; command: TaskCommand }
   /** Time has passed, and nothing else has happened. */
   | { type: 'timer' };

@@ -12,6 +12,8 @@ export interface Utterance {
   text: string;
   /** It answers a sensitive question, so it is never forwarded or replayed. */
   sensitive?: boolean;
+  /** It has brought in a person, and does not do so again when replayed. */
+  escalated?: boolean;
   /** What each agent made of it, so that a replay is not classified again. */
   understood: Record<string, Understanding>;
 }
@@ -51,6 +53,8 @@ export interface Frame extends Variables {
   /** The request to route once the fields that its route needs are filled. */
   pending?: Utterance;
   latest?: Utterance;
+  /** For settled triggers: the variables that they read, and the values that those had. */
+  muted?: Record<string, string>;
   flow?: Cursor;
   /** The `INPUT` with which each delegate entry last succeeded. */
   delegated?: Record<number, string>;
@@ -96,12 +100,16 @@ export interface Session {
   deadEnds?: number;
   /** The turn in which the customer first asked for a person. */
   askedForPerson?: number;
-  /** Marked as escalated, with nobody at a desk. */
+  /** People have the conversation, so the agent is silent. */
   flagged?: boolean;
   /** Writing calls that the customer has confirmed, so that a repeat is asked about as one. */
   confirmed?: string[];
   /** Oldest first. */
   tasks?: Task[];
+  /** Until when a first message after a person has left can be a sign-off. */
+  signOffUntil?: number;
+  /** The last reply offered a person. */
+  offeredPerson?: boolean;
   /** Set on the hidden session of a delegate: the agents that wait for it, outermost first. */
   delegation?: { chain: string[] };
   counts: {

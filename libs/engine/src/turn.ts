@@ -1,4 +1,4 @@
-import type { ActionType, ErrorCode, Json, Message } from '@handback/contracts';
+import type { ActionType, ErrorCode, Message } from '@handback/contracts';
 import type { Agent, Delegate, Program, Values } from '@handback/language';
 import type { Ledger } from './memory/persistent';
 import type { Outgoing } from './outbox';
@@ -19,7 +19,7 @@ export interface Traced {
 }
 
 /** What the caller of an input other than a message is told. */
-export type Answer = { data: Json } | { refusal: ErrorCode; message: string };
+export type Answer = { data: unknown } | { refusal: ErrorCode; message: string };
 
 const MAX_HOPS = 50;
 

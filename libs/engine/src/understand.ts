@@ -52,7 +52,9 @@ export interface Understanding {
 
 export const understandEffect = effectKind<Question, Understanding>('understand');
 
-const proseOf = derived((agent: Agent): string[] => agent.routes.flatMap(({ when }) => when?.prose ?? []));
+const proseOf = derived((agent: Agent): string[] =>
+  [...(agent.escalation?.triggers ?? []), ...agent.routes].flatMap(({ when }) => when?.prose ?? []),
+);
 
 /** What this agent makes of a message. Each agent reads each message once. */
 export function* understand(

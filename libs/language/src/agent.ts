@@ -5,6 +5,7 @@ import { readFlow, withDigressionIntents, type Flow } from './flow/flow';
 import { readCompletion, type Completion } from './sections/complete';
 import { readDelegate, type Delegate } from './sections/delegate';
 import { defineEntities } from './sections/entities';
+import { readEscalation, type Escalation } from './sections/escalate';
 import { readExecution, type Execution } from './sections/execution';
 import { readGather, type Field } from './sections/gather';
 import { readRoutes, type Route } from './sections/handoff';
@@ -29,6 +30,7 @@ export interface Agent {
   routes: Route[];
   delegates: Delegate[];
   returnHandlers: ReturnHandler[];
+  escalation?: Escalation;
   completions: Completion[];
   /** Replacements for built-in lines. */
   messages: Map<string, Template>;
@@ -103,6 +105,7 @@ export function readAgent(sections: Sections, library: Library, report: Report):
     routes,
     delegates,
     returnHandlers: sections.body('RETURN_HANDLERS').map((node) => readReturnHandler(node, report)),
+    escalation: readEscalation(sections.all('ESCALATE'), report),
     completions: sections.entries('COMPLETE').flatMap((item) => readCompletion(item, report) ?? []),
     messages: new Map(
       sections.body('MESSAGES').map((node) => [node.key ?? node.text, readTemplate(node, report)]),

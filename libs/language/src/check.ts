@@ -3,6 +3,7 @@ import { checkDelegates } from './checks/delegates';
 import { checkFlow } from './checks/flow';
 import { checkMemory } from './checks/memory';
 import { checkGather } from './checks/gather';
+import { checkEscalation } from './checks/escalation';
 import { checkRoutes } from './checks/routes';
 import { checkTools } from './checks/tools';
 import { checkWrites } from './checks/writes';
@@ -16,6 +17,7 @@ const CHECKS = [
   checkMemory,
   checkAccess,
   checkRoutes,
+  checkEscalation,
   checkDelegates,
   checkFlow,
   checkWrites,

@@ -15,6 +15,8 @@ export * from './names';
 export * from './program';
 export type * from './sections/access';
 export type * from './sections/complete';
+export type * from './sections/desk-routing';
+export { MIN_REASON_LENGTH, type Escalation, type Trigger } from './sections/escalate';
 export type * from './sections/gather';
 export type * from './sections/handoff';
 export type * from './sections/intents';

@@ -36,6 +36,7 @@ export const targetsOf = (agent: Agent): Name[] =>
   [
     ...agent.routes,
     ...agent.delegates,
+    ...(agent.escalation?.onHumanComplete ?? []).flatMap(({ target }) => (target ? { to: target } : [])),
     ...actionsOfFlow(agent.flow).filter((action) => action.type === 'delegate'),
   ].map(({ to }) => to);
 

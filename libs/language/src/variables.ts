@@ -36,6 +36,7 @@ export const declaredIn = derived(
 /** The targets of an agent's own `SET`s and other plain writes. */
 export const assignedIn = (agent: Agent): Name[] => [
   ...[...agent.completions.flatMap(({ set }) => set), ...agent.memory.remember].map(({ target }) => target),
+  ...(agent.escalation?.triggers ?? []).flatMap(({ set }) => set.map(({ target }) => target)),
   ...new Set(writtenByActions(actionsOfFlow(agent.flow))),
   ...stepsOf(agent.flow).flatMap(({ transform }) => transform?.into ?? []),
 ];

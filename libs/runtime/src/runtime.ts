@@ -8,6 +8,7 @@ import { PERFORMERS } from './effects/performers';
 import { Projects } from './projects';
 import { Archive } from './sessions/archive';
 import { Sessions } from './sessions/sessions';
+import { Inbox } from './tasks/inbox';
 
 export interface RuntimeOptions {
   adapters: Adapters;
@@ -32,6 +33,7 @@ export class Runtime implements Ground {
   readonly keys: Keys;
   readonly sessions: Sessions;
   readonly archive: Archive;
+  readonly inbox = new Inbox(this);
   readonly backEnds = new BackEnds();
   readonly runners: Pick<Runner<unknown, unknown>, 'sweep' | 'load' | 'stop'>[] = [];
 

@@ -72,12 +72,18 @@ export const HumanTask = z.object({
   claimedBy: z.string().optional(),
   transferId: z.string().optional(),
   ticket: z.object({ id: z.string().optional(), url: z.string().optional() }).optional(),
+  cancelReason: z.string().optional(),
   outcome: EscalationOutcome.optional(),
   resolution: RecordedResolution.optional(),
 });
 export type HumanTask = z.infer<typeof HumanTask>;
 
 export const TaskQuery = Paging.extend({
+  cursor: z
+    .string()
+    .regex(/^\d_\d{1,15}_\d{1,6}$/, 'expected the nextCursor of an earlier page')
+    .optional()
+    .describe('Unlike offset, it costs the same on every page.'),
   status: z
     .enum([...TaskStatus.options, 'open', 'closed'])
     .optional()
@@ -90,7 +96,7 @@ export const TaskQuery = Paging.extend({
 });
 export type TaskQuery = z.infer<typeof TaskQuery>;
 
-export const TaskList = Page.extend({ data: z.array(HumanTask) });
+export const TaskList = Page.extend({ data: z.array(HumanTask), nextCursor: z.string().optional() });
 export type TaskList = z.infer<typeof TaskList>;
 
 export const TaskReply = Success.extend({ data: HumanTask });

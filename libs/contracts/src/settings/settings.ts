@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DAY, Duration } from '../duration';
 import { Locale, ProjectId, TimeZone } from '../names';
 import { Connections } from './connections';
+import { EscalationSettings } from './escalation';
 import { ModelSettings } from './model';
 import { SlaSettings } from './sla';
 import { TOOL_SETTINGS } from './tools';
@@ -19,6 +20,7 @@ export const Settings = z.strictObject({
   late_hand_back: z.boolean().default(false).describe('Lets a one-way child hand back in a later turn.'),
   retention: Duration.default(30 * DAY).describe('How long an ended session is kept.'),
   model: ModelSettings.optional(),
+  escalation: EscalationSettings,
   connections: Connections,
   sla: SlaSettings,
   ...TOOL_SETTINGS,

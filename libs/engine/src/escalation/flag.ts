@@ -1,14 +1,24 @@
+import type { Priority } from '@handback/contracts';
 import type { Steps } from '../effect';
 import { sayLine } from '../lines/lines';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
+import { confirm, createTask } from './create';
 
-/** Marks the session as escalated, with no transfer to a desk. */
+/**
+ * Marks the session as escalated and opens a task, with no transfer to a desk.
+ * `confirms` tells the customer with `escalation_format`, as a full escalation does.
+ */
 // eslint-disable-next-line require-yield
-export function* flag(turn: Turn, frame: Frame, reason: string): Steps {
-  turn.session.flagged = true;
-  turn.session.status = 'escalated';
-  turn.action = 'escalate';
-  turn.trace(frame, 'escalation_flagged', { reason });
-  sayLine(turn, frame, 'flagged');
+export function* flag(
+  turn: Turn,
+  frame: Frame,
+  reason: string,
+  { confirms = false, priority = 'medium' }: { confirms?: boolean; priority?: Priority } = {},
+): Steps {
+  if (turn.session.flagged) return;
+  const task = createTask(turn, frame, { reason, priority });
+  turn.trace(frame, 'escalation_flagged', { taskId: task.id, reason: task.reason });
+  if (confirms) confirm(turn, frame, task);
+  else sayLine(turn, frame, 'flagged');
 }

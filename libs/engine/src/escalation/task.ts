@@ -22,7 +22,7 @@ export interface Transfer {
   externalId?: string;
   person?: string;
   joinedAt?: number;
-  /** When the person or the customer last wrote. */
+  /** When the person last wrote. */
   spokeAt?: number;
   /** Since when the customer has been waiting for the person's answer. */
   unansweredSince?: number;
@@ -64,11 +64,19 @@ export interface Task {
   trigger?: number;
   /** What the customer wrote while nobody was at a desk. */
   messages?: { content: string; at: number }[];
+  /** `CONNECTOR_ACTION` has yet to run. */
+  connectorDue?: boolean;
+  cancelReason?: string;
   ticket?: { id?: string; url?: string };
   transfer?: Transfer;
   outcome?: EscalationOutcome;
   resolution?: RecordedResolution;
 }
+
+export type Transferred = Task & { transfer: Transfer };
+
+/** Its number within its session, from 1. */
+export const numberOfTask = ({ id }: Task): number => Number(id.slice(id.lastIndexOf('.') + 1));
 
 export const isOpen = ({ status }: Pick<Task, 'status'>): boolean =>
   (OPEN_STATUSES as readonly string[]).includes(status);

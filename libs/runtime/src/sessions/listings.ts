@@ -1,6 +1,7 @@
 import type { SessionStatus } from '@handback/contracts';
 import type { Session } from '@handback/engine';
 import type { Operation } from '@handback/store';
+import { taskListings } from '../tasks/listings';
 
 /** A place in an index. */
 export type Listing = [index: string, member: string, score: number];
@@ -9,23 +10,25 @@ export const sessionIndex = (projectId: string, status: SessionStatus, channel?:
   `sessions:${projectId}:${status}${channel ? `:${channel}` : ''}`;
 
 /** Everywhere that a session is listed. Indexes are derived from the state, so the two cannot disagree. */
-export function listingsOf({ id, projectId, status, channel, createdAt }: Session): Listing[] {
+export function listingsOf({ id, projectId, status, channel, createdAt, tasks = [] }: Session): Listing[] {
   return [
     [sessionIndex(projectId, status), id, createdAt],
     [sessionIndex(projectId, status, channel), id, createdAt],
+    ...tasks.flatMap((task) => taskListings(projectId, task)),
   ];
 }
 
 /** The operations that turn one set of listings into the other. */
 export function relist(before: Listing[], after: Listing[]): Operation[] {
-  const scoreIn = (listings: Listing[], [index, member]: Listing): number | undefined =>
-    listings.find((other) => other[0] === index && other[1] === member)?.[2];
+  const keyOf = ([index, member]: Listing): string => `${member} ${index}`;
+  const gone = new Map(before.map((listing) => [keyOf(listing), listing]));
+  const scored = after.filter((listing) => {
+    const score = gone.get(keyOf(listing))?.[2];
+    gone.delete(keyOf(listing));
+    return score !== listing[2];
+  });
   return [
-    ...before
-      .filter((listing) => scoreIn(after, listing) === undefined)
-      .map(([index, member]): Operation => ['unscore', index, member]),
-    ...after
-      .filter((listing) => scoreIn(before, listing) !== listing[2])
-      .map((listing): Operation => ['score', ...listing]),
+    ...[...gone.values()].map(([index, member]): Operation => ['unscore', index, member]),
+    ...scored.map((listing): Operation => ['score', ...listing]),
   ];
 }

@@ -1,0 +1,105 @@
+import {
+  AnswerRequest,
+  AssignRequest,
+  CancelRequest,
+  ClaimRequest,
+  Refusal,
+  sessionOfTask,
+  TaskId,
+  TaskQuery,
+  type TaskList,
+  type TaskReply,
+} from '@handback/contracts';
+import type { TaskCommand } from '@handback/engine';
+import { Runtime } from '@handback/runtime';
+import { Needs, Sender, type Principal } from '@handback/service';
+import { Body, Controller, Get, HttpCode, Inject, Param, Post, Query } from '@nestjs/common';
+import { IdempotencyKey, pageOf, PROJECT_PATH, ProjectParam } from './parameters';
+
+@Controller(`${PROJECT_PATH}/human-tasks`)
+export class TasksController {
+  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+
+  private async carryOut(
+    projectId: string,
+    taskId: string,
+    command: TaskCommand,
+    idempotencyKey?: string,
+  ): Promise<TaskReply> {
+    const ref = { projectId, sessionId: sessionOfTask(known(taskId)) };
+    return { success: true, data: await this.runtime.inbox.command(ref, taskId, command, idempotencyKey) };
+  }
+
+  @Get()
+  @Needs('task:read')
+  async list(
+    @ProjectParam() projectId: string,
+    @Query({ schema: TaskQuery }) query: TaskQuery,
+  ): Promise<TaskList> {
+    await this.runtime.projects.current(projectId);
+    const { total, ...page } = await this.runtime.inbox.tasks(projectId, query);
+    return { ...pageOf(total, query), ...page };
+  }
+
+  @Get(':taskId')
+  @Needs('task:read')
+  async get(@ProjectParam() projectId: string, @Param('taskId') taskId: string): Promise<TaskReply> {
+    return { success: true, data: await this.runtime.inbox.task(projectId, known(taskId)) };
+  }
+
+  @Post(':taskId/claim')
+  @HttpCode(200)
+  @Needs('task:write')
+  claim(
+    @ProjectParam() projectId: string,
+    @Param('taskId') taskId: string,
+    @Body({ schema: ClaimRequest }) request: ClaimRequest,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<TaskReply> {
+    return this.carryOut(projectId, taskId, { type: 'claim', ...request }, idempotencyKey);
+  }
+
+  @Post(':taskId/assign')
+  @HttpCode(200)
+  @Needs('task:write')
+  assign(
+    @ProjectParam() projectId: string,
+    @Param('taskId') taskId: string,
+    @Body({ schema: AssignRequest }) request: AssignRequest,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<TaskReply> {
+    return this.carryOut(projectId, taskId, { type: 'assign', ...request }, idempotencyKey);
+  }
+
+  @Post(':taskId/resolve')
+  @HttpCode(200)
+  @Needs('session:execute')
+  resolve(
+    @ProjectParam() projectId: string,
+    @Param('taskId') taskId: string,
+    @Body({ schema: AnswerRequest }) { apply, ...resolution }: AnswerRequest,
+    @Sender() { key }: Principal,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<TaskReply> {
+    const command = { type: 'resolve', resolution, apply, source: 'inbox', keyId: key?.id } as const;
+    return this.carryOut(projectId, taskId, command, idempotencyKey);
+  }
+
+  @Post(':taskId/cancel')
+  @HttpCode(200)
+  @Needs('task:write')
+  cancel(
+    @ProjectParam() projectId: string,
+    @Param('taskId') taskId: string,
+    @Body({ schema: CancelRequest.default({}) }) request: CancelRequest,
+    @IdempotencyKey() idempotencyKey?: string,
+  ): Promise<TaskReply> {
+    return this.carryOut(projectId, taskId, { type: 'cancel', ...request }, idempotencyKey);
+  }
+}
+
+/** Task ids are opaque to callers, so one of another shape is simply not found. */
+function known(taskId: string): string {
+  if (!TaskId.safeParse(taskId).success) throw new Refusal('NOT_FOUND', 'Task not found');
+  return taskId;
+}

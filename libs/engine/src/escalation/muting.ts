@@ -1,0 +1,37 @@
+import { rootOf, type Trigger } from '@handback/language';
+import { readVariable } from '../memory/scope';
+import type { Frame } from '../session';
+import type { Turn } from '../turn';
+
+const OF_THE_MESSAGE = new Set(['intent', 'input', 'turn_input']);
+
+/** The lasting variables that a trigger reads. */
+const variablesOf = ({ when }: Trigger): string[] =>
+  when.test?.reads.filter((path) => !OF_THE_MESSAGE.has(rootOf(path))).sort() ?? [];
+
+/** Whether it looks at what the customer has just said. */
+export const readsMessage = (trigger: Trigger): boolean =>
+  trigger.when.prose !== undefined || variablesOf(trigger).length !== trigger.when.test?.reads.length;
+
+const snapshotOf = (turn: Turn, frame: Frame, paths: string[]): string =>
+  JSON.stringify(paths.map((path) => readVariable(turn, frame, path)));
+
+/**
+ * Keeps a settled trigger quiet until a variable that it reads changes.
+ * Triggers on the very same variables, such as "over 5000" and "over 500", are rungs of one ladder and go quiet together.
+ */
+export function mute(turn: Turn, frame: Frame, trigger: Trigger): void {
+  const paths = variablesOf(trigger);
+  // Each message is a new value.
+  if (!paths.length && readsMessage(trigger)) return;
+  frame.muted = { ...frame.muted, [paths.join()]: snapshotOf(turn, frame, paths) };
+}
+
+export function isMuted(turn: Turn, frame: Frame, trigger: Trigger): boolean {
+  if (!frame.muted) return false;
+  const paths = variablesOf(trigger);
+  if (!paths.length && readsMessage(trigger)) return false;
+  if (frame.muted[paths.join()] === snapshotOf(turn, frame, paths)) return true;
+  delete frame.muted[paths.join()];
+  return false;
+}

@@ -1,0 +1,93 @@
+import type { Agent } from '../agent';
+import { didYouMean, type Name, type Report } from '../diagnostic';
+import { reservationOf, rootOf } from '../names';
+import type { Program } from '../program';
+import type { DeskRoute } from '../sections/desk-routing';
+import type { Escalation } from '../sections/escalate';
+import { fieldsOf } from '../variables';
+import { knownIn } from './writes';
+
+function checkConnection({ settings }: Program, { text, range }: Name, report: Report): void {
+  const names = Object.keys(settings.connections);
+  if (names.length && !names.includes(text))
+    report.error(
+      'UNKNOWN_CONNECTION',
+      range,
+      `No connection is named ${text}.`,
+      didYouMean(text, names) ?? `Add it under connections in handback.yaml, or use ${names.join(', ')}.`,
+    );
+}
+
+function checkSettings(program: Program, report: Report): void {
+  const { connection, on_request } = program.settings.escalation;
+  for (const [text, ...path] of [[connection], [on_request?.connection, 'on_request']]) {
+    const range = program.placeOfSetting('escalation', ...(path as string[]), 'connection');
+    if (text) checkConnection(program, { text, range }, report);
+  }
+}
+
+function checkRoute(program: Program, agent: Agent, route: DeskRoute, report: Report): void {
+  const defaults = program.settings.escalation;
+  const isForVoice = route.when?.reads.includes('system.isVoice');
+  if (route.connection) checkConnection(program, route.connection, report);
+  else if (!defaults.connection && !isForVoice)
+    report.warn(
+      'ESCALATE_ROUTING_DIGITAL_ENTRY_NEEDS_CONNECTION',
+      route.range,
+      'This route has no connection, so it opens a task and reaches no desk.',
+      'Add a connection here, or set escalation.connection in handback.yaml.',
+    );
+  if (route.connection && !route.postAgent && !defaults.post_agent)
+    report.warn(
+      'POST_AGENT_UNSET',
+      route.range,
+      'With no post_agent, the conversation ends when the person leaves.',
+      'Write post_agent: return or post_agent: end.',
+    );
+  const sensitive = fieldsOf(agent).flatMap(({ name, masking }) => (masking ? name.text : []));
+  for (const { reads, range } of route.userInfo)
+    if (reads.some((path) => sensitive.includes(rootOf(path))))
+      report.warn(
+        'ESCALATE_ROUTING_USER_INFO_SENSITIVE_REFERENCE',
+        range,
+        'This reads a sensitive field, which no desk is given.',
+        'Leave it out.',
+      );
+}
+
+function checkReads(program: Program, agent: Agent, { context, triggers }: Escalation, report: Report): void {
+  const known = knownIn(program, agent);
+  const tested = triggers.flatMap(({ when }) => when.test?.reads.map((text) => ({ ...when, text })) ?? []);
+  for (const { text, range } of [...context, ...tested])
+    if (!known.has(rootOf(text)) && !reservationOf(text))
+      report.warn(
+        'ESCALATE_VARIABLE_NEVER_SET',
+        range,
+        `Nothing gives ${agent.name.text} a value for "${text}".`,
+        didYouMean(text, known) ?? 'GATHER it, SET it, or declare it under MEMORY.',
+      );
+}
+
+export function checkEscalation(program: Program, agent: Agent, report: Report): void {
+  if (agent.name.text === program.entry) checkSettings(program, report);
+  for (const { onFailure, range } of agent.routes)
+    if (onFailure?.action === 'escalate')
+      report.warn(
+        'ESCALATE_FLAG_ONLY',
+        range,
+        'ON_FAILURE: ESCALATE opens an inbox task and starts no transfer to a desk.',
+        'To reach a desk, use an ESCALATE trigger.',
+      );
+  const { escalation } = agent;
+  if (!escalation) return;
+  checkReads(program, agent, escalation, report);
+  for (const route of escalation.routes ?? []) checkRoute(program, agent, route, report);
+  for (const { target } of escalation.onHumanComplete)
+    if (target && !program.agents.has(target.text))
+      report.error(
+        'INVALID_HANDOFF_TARGET',
+        target.range,
+        `No agent is named ${target.text}.`,
+        didYouMean(target.text, program.agents.keys()) ?? 'Use the name after AGENT:.',
+      );
+}
