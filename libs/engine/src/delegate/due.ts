@@ -2,6 +2,7 @@ import type { Delegate } from '@handback/language';
 import { complete, completionOf } from '../complete';
 import { conditionHolds } from '../conditions';
 import type { Steps } from '../effect';
+import { checkTriggers } from '../escalation/triggers';
 import { scriptedTargets } from '../flow/flow-turn';
 import { takeRoute } from '../handoff/routes';
 import type { Frame, Utterance } from '../session';
@@ -25,6 +26,7 @@ function dueDelegate(turn: Turn, frame: Frame, utterance?: Utterance): Delegate 
 export function* runDueDelegates(turn: Turn, frame: Frame, utterance?: Utterance): Steps<boolean> {
   for (let entry; (entry = dueDelegate(turn, frame, utterance));) {
     if ((yield* runDelegate(turn, frame, entry)).stopped) return true;
+    if (yield* checkTriggers(turn, frame)) return true;
     // A flow finds its own way on.
     if (turn.agentOf(frame).flow) continue;
     if (yield* takeRoute(turn, frame, utterance)) return true;

@@ -26,6 +26,14 @@ function contextOf(turn: Turn, frame: Frame): Values {
   return scrub(turn.session, context);
 }
 
+/** A delegate has no customer to hand over. It fails instead, and its parent's `ON_FAILURE` decides. */
+export function failsDelegate(turn: Turn, frame: Frame): boolean {
+  if (!turn.session.delegation) return false;
+  turn.session.status = 'escalated';
+  turn.trace(frame, 'escalation_rejected', { reasonCode: 'ESCALATION_IN_DELEGATE' });
+  return true;
+}
+
 /** Opens a task, and takes the conversation from the agent until people are done with it. */
 export function createTask(
   turn: Turn,
@@ -50,6 +58,7 @@ export function createTask(
   session.flagged = true;
   session.status = 'escalated';
   // What the customer writes next is for a person, and answers no question of the agent's.
+  frame.held = undefined;
   frame.asked =
     frame.correction =
     session.deadEnds =

@@ -5,7 +5,7 @@ import type { Frame } from '../session';
 import { Calendar } from '../sla/business-hours';
 import type { Turn } from '../turn';
 import { giveUpTransfer } from './close';
-import { confirm, createTask } from './create';
+import { confirm, createTask, failsDelegate } from './create';
 import { flag } from './flag';
 import { openingOf } from './opening';
 import { destinationOf, requestedDestination, staffingOf, type Destination } from './routing';
@@ -23,6 +23,7 @@ function* start(
   { queue, desk }: Destination,
   details: Partial<Task> & Pick<Task, 'reason' | 'priority'>,
 ): Steps {
+  if (failsDelegate(turn, frame)) return;
   const { program, now } = turn;
   const task = createTask(turn, frame, { ...details, queue });
   const { id: taskId, reason, priority, context } = task;

@@ -3,7 +3,7 @@ import type { Steps } from '../effect';
 import { sayLine } from '../lines/lines';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
-import { confirm, createTask } from './create';
+import { confirm, createTask, failsDelegate } from './create';
 
 /**
  * Marks the session as escalated and opens a task, with no transfer to a desk.
@@ -16,7 +16,7 @@ export function* flag(
   reason: string,
   { confirms = false, priority = 'medium' }: { confirms?: boolean; priority?: Priority } = {},
 ): Steps {
-  if (turn.session.flagged) return;
+  if (turn.session.flagged || failsDelegate(turn, frame)) return;
   const task = createTask(turn, frame, { reason, priority });
   turn.trace(frame, 'escalation_flagged', { taskId: task.id, reason: task.reason });
   if (confirms) confirm(turn, frame, task);

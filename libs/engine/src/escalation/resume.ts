@@ -1,5 +1,14 @@
 import type { HumanAction } from '@handback/contracts';
-import { holds, rootOf, type Completion, type Expression, type Route } from '@handback/language';
+import {
+  actionsOfFlow,
+  derived,
+  holds,
+  type Agent,
+  rootOf,
+  type Completion,
+  type Expression,
+  type Route,
+} from '@handback/language';
 import { runAgent } from '../agent-turn';
 import { complete } from '../complete';
 import type { Steps } from '../effect';
@@ -9,6 +18,13 @@ import type { Frame } from '../session';
 import type { Turn } from '../turn';
 
 const readsOutcome = ({ reads }: Expression): boolean => reads.some((path) => rootOf(path) === 'escalation');
+
+const branchesOnOutcome = derived((agent: Agent): boolean =>
+  actionsOfFlow(agent.flow).some(
+    (action) =>
+      action.type === 'branch' && action.branches.some(({ when }) => when?.test && readsOutcome(when.test)),
+  ),
+);
 
 /** A `COMPLETE` entry that was written for this outcome. Any other might announce a success that nobody granted. */
 function completionForOutcome(turn: Turn, frame: Frame): Completion | undefined {
@@ -20,6 +36,7 @@ function completionForOutcome(turn: Turn, frame: Frame): Completion | undefined 
 export function* resumeUnanswered(turn: Turn, frame: Frame): Steps {
   const completion = completionForOutcome(turn, frame);
   if (completion) yield* complete(turn, frame, completion);
+  else if (branchesOnOutcome(turn.agentOf(frame))) yield* runAgent(turn, frame, 'resume');
 }
 
 /** Performs an `on_human_complete` action. */

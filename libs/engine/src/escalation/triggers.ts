@@ -37,3 +37,11 @@ export function* checkTriggers(turn: Turn, frame: Frame, utterance?: Utterance):
   if (!understanding?.wantsPerson || !program.settings.escalation.on_request) return false;
   return yield* bringPerson(turn, frame, 'The customer asked for a person');
 }
+
+/** With `escalation_recheck_after_tools`, runs the triggers again if a tool has answered since the trace had `since` events. */
+export function* recheckAfterTools(turn: Turn, frame: Frame, since: number): Steps<boolean> {
+  if (!turn.agentOf(frame).execution.escalationRecheckAfterTools) return false;
+  return (
+    turn.traced.slice(since).some(({ type }) => type === 'tool_call') && (yield* checkTriggers(turn, frame))
+  );
+}

@@ -2,6 +2,7 @@ import type { Step, Target } from '@handback/language';
 import { complete, completionOf } from '../complete';
 import type { Steps } from '../effect';
 import { escalate } from '../escalation/escalate';
+import { recheckAfterTools } from '../escalation/triggers';
 import { handOff } from '../handoff/transfer';
 import { sayLine } from '../lines/lines';
 import { LoopLimit } from '../turn';
@@ -110,6 +111,7 @@ export function* drive(run: FlowTurn): Steps {
   const stepAt = (): Step => flow.steps.get(cursor.step) as Step;
   let digressed = yield* digress(run, stepAt());
   for (; ; digressed = undefined) {
+    const traced = turn.traced.length;
     const result = digressed ?? RUN_STAGE[cursor.stage](run, stepAt());
     const move = isSteps(result) ? yield* result : result;
     const next =
@@ -120,5 +122,6 @@ export function* drive(run: FlowTurn): Steps {
     run.moved = true;
     if (next === 'stay') turn.hop();
     else [cursor.stage, cursor.path] = [next, undefined];
+    if (yield* recheckAfterTools(turn, frame, traced)) return;
   }
 }

@@ -2,6 +2,7 @@ import { derived, fieldsOf, stepsOf, type Agent, type Field, type Flow } from '@
 import { changesTopic, giveUp, type Cause } from '../agent-turn';
 import { runDueDelegates } from '../delegate/due';
 import type { Steps } from '../effect';
+import { checkTriggers } from '../escalation/triggers';
 import { ask, askToConfirmCorrection } from '../gather/ask';
 import { collect, isExhausted } from '../gather/collect';
 import { missingFields } from '../gather/fields';
@@ -48,6 +49,8 @@ export function* runFlow(turn: Turn, frame: Frame, flow: Flow, cause: Cause, utt
   const wasAsking = frame.asked !== undefined || frame.correction !== undefined;
   const collected = utterance && (yield* collect(turn, frame, fields, utterance));
   if (askToConfirmCorrection(turn, frame, fields)) return;
+
+  if (yield* checkTriggers(turn, frame, utterance)) return;
 
   const answeredQuestion = (wasAsking && collected?.answered) || frame.held !== undefined;
   if (cause !== 'resume' && !answeredQuestion && (yield* takeFlowRoute({ turn, frame, cause }, utterance)))

@@ -1,5 +1,7 @@
 import type { Agent } from '../agent';
 import { didYouMean, type Name, type Report } from '../diagnostic';
+import { actionsOfFlow } from '../flow/flow';
+import { needsConfirmation } from '../tools/tool';
 import { reservationOf, rootOf } from '../names';
 import type { Program } from '../program';
 import type { DeskRoute } from '../sections/desk-routing';
@@ -68,19 +70,36 @@ function checkReads(program: Program, agent: Agent, { context, triggers }: Escal
       );
 }
 
+function checkFlagOnly({ routes, delegates, flow, escalation }: Agent, report: Report): void {
+  const failures = [...routes, ...delegates].filter(({ onFailure }) => onFailure?.action === 'escalate');
+  const steps = escalation ? [] : actionsOfFlow(flow).filter((action) => action.type === 'escalate');
+  for (const { range } of [...failures, ...steps])
+    report.warn(
+      'ESCALATE_FLAG_ONLY',
+      range,
+      'This ESCALATE opens an inbox task and starts no transfer to a desk.',
+      'To reach a desk, give the agent an ESCALATE section with routing, and escalate from a trigger or a flow step.',
+    );
+}
+
+function checkConnectorAction({ tools }: Agent, { text, range }: Name, report: Report): void {
+  const tool = tools.get(text);
+  if (!tool || needsConfirmation(tool))
+    report.warn(
+      'CONNECTOR_ACTION_NOT_BOUND',
+      range,
+      `${text} is not a tool of this agent that runs unconfirmed, so it is never called.`,
+      didYouMean(text, tool ? [] : tools.keys()) ?? 'Declare it under TOOLS, with no confirmation.',
+    );
+}
+
 export function checkEscalation(program: Program, agent: Agent, report: Report): void {
   if (agent.name.text === program.entry) checkSettings(program, report);
-  for (const { onFailure, range } of agent.routes)
-    if (onFailure?.action === 'escalate')
-      report.warn(
-        'ESCALATE_FLAG_ONLY',
-        range,
-        'ON_FAILURE: ESCALATE opens an inbox task and starts no transfer to a desk.',
-        'To reach a desk, use an ESCALATE trigger.',
-      );
+  checkFlagOnly(agent, report);
   const { escalation } = agent;
   if (!escalation) return;
   checkReads(program, agent, escalation, report);
+  if (escalation.connectorAction) checkConnectorAction(agent, escalation.connectorAction, report);
   for (const route of escalation.routes ?? []) checkRoute(program, agent, route, report);
   for (const { target } of escalation.onHumanComplete)
     if (target && !program.agents.has(target.text))

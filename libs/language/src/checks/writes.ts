@@ -66,6 +66,7 @@ const writtenBy = derived((program: Program): Map<string, Set<string>> => {
         agent.name,
         agent.memory.session.map(({ name }) => name),
       );
+    if (agent.escalation) add(agent.name, [{ text: 'escalation', range: agent.escalation.range }]);
     for (const { to, pass, set, returns, onReturn } of agent.routes) {
       add(to, [...pass, ...set.map(({ target }) => target)]);
       if (!returns) continue;
