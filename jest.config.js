@@ -9,6 +9,8 @@ export default {
   globalTeardown: './test/support/global-teardown.ts',
   testTimeout: 60_000,
   maxWorkers: 2,
+  // Concurrent tests mostly wait for a retry.
+  maxConcurrency: 16,
   moduleNameMapper: Object.fromEntries(
     Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
   ),

@@ -1,5 +1,6 @@
 export * from './adapters';
 export * from './conversation';
+export * from './desks';
 export * from './host';
 export * from './model-server';
 export * from './modes';

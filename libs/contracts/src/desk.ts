@@ -85,6 +85,7 @@ export const DeskJoined = z.object({ name: ShortText.optional() });
 export const DeskSaid = DeskJoined.extend({ text: MessageText });
 export const DeskFinished = DeskJoined.extend({
   ...Decided,
+  apply: z.boolean().optional().describe("Performs the decision's action at once, in place of post_agent."),
   reason: ShortText.optional().describe('Why it ended, such as transferred or abandoned.'),
   survey: z
     .object({ question: MessageText.optional(), expiresAfter: Duration.optional() })

@@ -155,7 +155,7 @@ function clicked(connection: Slack, payload: string): Notice[] {
     if (action_id === 'take') return [{ type: 'joined', id: 'joined', order: 0, name }];
     if (action_id === 'finish') return [{ type: 'finished', id: 'finished', name }];
     return action_id.startsWith('decide-')
-      ? [{ type: 'finished', id: 'finished', name, decision: value }]
+      ? [{ type: 'finished', id: 'finished', name, decision: value, apply: true }]
       : [];
   });
   return [{ id: `${click.channel.id}/${click.message.ts}`, events }];

@@ -5,10 +5,10 @@ import type { Input } from '../inputs';
 import { scrub } from '../memory/masking';
 import { activeFrame } from '../session';
 import type { Answer, Turn } from '../turn';
-import { giveUpTransfer } from './close';
-import { claim, type Refused } from './inbox';
+import { endTransfer, giveUpTransfer } from './close';
+import { claim, resolve, type Refused } from './inbox';
 import { closeSurvey, finish } from './post-agent';
-import { isLive, type Transfer, type Transferred } from './task';
+import { isLive, isOpen, type Transfer, type Transferred } from './task';
 import { isBuiltIn, transferView } from './views';
 
 const REMEMBERED_EVENTS = 100;
@@ -62,15 +62,16 @@ function* apply(turn: Turn, task: Transferred, event: DeskEvent, direct?: boolea
       transfer.spokeAt = session.activeAt = now;
       turn.said.push({ role: 'human', name: transfer.person, content: event.text });
       return;
-    case 'finished':
+    case 'finished': {
       join(turn, task, event.name);
       // An operator may end a transfer to another desk, which then has to be told.
-      return finish(
-        turn,
-        task,
-        event,
-        direct && !isBuiltIn(turn.program, transfer) ? 'task_closed' : 'finished',
-      );
+      const end = direct && !isBuiltIn(turn.program, transfer) ? 'task_closed' : 'finished';
+      const { decision, fields } = event;
+      if (!event.apply || !decision || !isOpen(task)) return finish(turn, task, event, end);
+      endTransfer(turn, transfer, end);
+      const resolution = { decision, fields, respondedBy: transfer.person ?? 'desk' };
+      return yield* resolve(turn, task, { type: 'resolve', resolution, apply: true, source: 'desk' });
+    }
     case 'wrap_up': {
       const { code, notes, fields } = event;
       transfer.wrapUp = scrub(session, { code, notes, fields });

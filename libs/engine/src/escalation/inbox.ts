@@ -69,7 +69,11 @@ export function actionFor({ program }: Turn, task: Task, given: string): HumanAc
   return { action: rule?.action ?? 'continue', target: rule?.target?.text };
 }
 
-function* resolve(turn: Turn, task: Task, { resolution, apply = false, source, keyId }: Answering): Steps {
+export function* resolve(
+  turn: Turn,
+  task: Task,
+  { resolution, apply = false, source, keyId }: Answering,
+): Steps {
   const { session } = turn;
   const frame = activeFrame(session);
   const { decision, respondedBy, message } = resolution;

@@ -31,7 +31,7 @@ function contactOf(turn: Turn, frame: Frame): DeskOpening['contact'] {
 export function openingOf(
   turn: Turn,
   frame: Frame,
-  { id: taskId, reason, priority, queue, tags = [], context }: Task,
+  { id: taskId, reason, priority, queue, tags = [], context, pauses, decisions = [] }: Task,
   { postAgent, metadata, ...desk }: NonNullable<Destination['desk']>,
   transferId: string,
 ): Omit<DeskOpening, 'history' | 'version'> {
@@ -57,6 +57,7 @@ export function openingOf(
     channel,
     startedAt: new Date(createdAt).toISOString(),
     context,
+    decisions: pauses ? decisions : undefined,
     note: [`${reason} (${priority} priority)`, ...facts].join('\n'),
   };
 }

@@ -42,8 +42,8 @@ export interface StoredTransfer {
   link?: Link;
   backlog: Backlog<Delivery>;
   inbound: Inbound;
-  /** Wrap-ups and surveys that overtook the finish. */
-  early?: DeskEvent[];
+  /** A score that overtook the finish. */
+  survey?: DeskEvent;
 }
 
 /** Holds the id of the transfer's run, for callbacks that name only the desk's own id. */

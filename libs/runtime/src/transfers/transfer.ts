@@ -8,10 +8,7 @@ import { DeskError, type Adapter, type Heard, type Line, type Link } from './ada
 import { hold, PATIENCE_MS, release, unbroken } from './inbound';
 import { connectionKey, linkKey, type Delivery, type StoredTransfer, type TransferInput } from './stored';
 
-const MAX_EARLY = 10;
 const PAUSES = { first: SECOND / 4, longest: MINUTE };
-
-const isLate = ({ type }: DeskEvent): boolean => type === 'wrap_up' || type === 'survey';
 
 /** As many attempts as fit in `duration`, and the one that ends it. */
 function retriesWithin(duration: number): Retries {
@@ -125,13 +122,15 @@ export class Transfer {
 
   private pass(read: Heard[], count?: number): void {
     const { state } = this;
-    const events = [...release(state.inbound, read, count), ...(state.early ?? [])].sort(
-      (a, b) => +isLate(a) - +isLate(b),
-    );
-    if (events.some(({ type }) => type === 'finished' || type === 'refused')) state.phase = 'over';
-    const early = state.phase === 'over' ? [] : events.filter(isLate);
-    state.early = early.length ? early.slice(-MAX_EARLY) : undefined;
-    this.events.push(...events.filter((event) => !early.includes(event)));
+    for (const event of release(state.inbound, read, count)) {
+      if (event.type === 'survey') state.survey = event;
+      else this.events.push(event);
+      if (event.type === 'finished' || event.type === 'refused') state.phase = 'over';
+    }
+    if (state.survey && state.phase === 'over') {
+      this.events.push(state.survey);
+      state.survey = undefined;
+    }
   }
 
   /** Passes on the held events once they have waited `patience`. Until then, gives the time when they will have. */
