@@ -14,13 +14,15 @@ export interface ModelRequest {
   tools: string[];
 }
 
+type Reads = { values?: object[] } & Record<string, unknown>;
+
 /** What the model does with one request. A string is a reply of that text. */
 export interface Scripted {
   text?: string;
   /** Tools to call, with their arguments. A string is sent as it is. */
   calls?: Record<string, object | string>;
   /** Its reading of a message. What is left out is "nothing found". */
-  reads?: object;
+  reads?: Reads;
   /** An HTTP error. */
   status?: number;
   headers?: Record<string, string>;
@@ -32,14 +34,15 @@ export interface Scripted {
 
 type Script = string | Scripted | ((request: ModelRequest) => string | Scripted);
 
-const NOTHING_FOUND = {
+const readingOf = ({ values = [], ...rest }: Reads): object => ({
   act: 'statement',
   agreement: 'neither',
   wants_person: false,
   intents: [],
-  values: [],
   conditions: [],
-};
+  ...rest,
+  values: values.map((value) => ({ meets_rule: true, implied: 0, ...value })),
+});
 
 /** A scripted model on loopback that speaks OpenAI's, Anthropic's and the compatible servers' formats. */
 export class ModelServer {
@@ -69,8 +72,8 @@ export class ModelServer {
       return void response.end(JSON.stringify({ type: 'error', error }));
     }
     // The SDK gets JSON from older Anthropic models by way of a tool.
-    if (reads && request.tools.includes('json')) calls = { json: { ...NOTHING_FOUND, ...reads } };
-    else if (reads) text = JSON.stringify({ ...NOTHING_FOUND, ...reads });
+    if (reads && request.tools.includes('json')) calls = { json: readingOf(reads) };
+    else if (reads) text = JSON.stringify(readingOf(reads));
     const events = eventsOf(request.provider, {
       text,
       calls: Object.entries(calls).map(([name, input], at) => ({

@@ -4,12 +4,14 @@ import { runDueDelegates } from './delegate/due';
 import type { Steps } from './effect';
 import { runFlow } from './flow/flow';
 import { checkTriggers } from './escalation/triggers';
-import { ask, askToConfirmCorrection } from './gather/ask';
+import { askToConfirmCorrection } from './gather/ask';
 import { collect, isExhausted, type Collected } from './gather/collect';
 import { missingFields } from './gather/fields';
 import { returnEarly } from './handoff/return';
 import { takeRoute } from './handoff/routes';
 import { sayLine } from './lines/lines';
+import { takeConfirmation } from './reasoning/confirmation';
+import { answerByModel, askAfterAside } from './reasoning/flowless';
 import type { Frame, Utterance } from './session';
 import type { Turn } from './turn';
 
@@ -46,6 +48,7 @@ export function* giveUp(turn: Turn, frame: Frame): Steps {
 function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Utterance): Steps {
   const { fields } = turn.agentOf(frame);
   const collected = utterance && (yield* collect(turn, frame, fields, utterance));
+  const confirmed = yield* takeConfirmation(turn, frame, utterance);
   if (askToConfirmCorrection(turn, frame, fields)) return;
 
   if (yield* checkTriggers(turn, frame, utterance)) return;
@@ -68,7 +71,9 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
   const isRequest =
     collected?.understanding.intent && !utterance?.sensitive && (!collected.answered || !frame.pending);
   frame.pending = !missing.length ? undefined : isRequest ? utterance : frame.pending;
-  if (missing.length) return ask(turn, frame, missing, collected);
+  const task = { utterance: request, confirmed };
+  if (missing.length) return yield* askAfterAside(turn, frame, missing, task, collected);
+  if (yield* answerByModel(turn, frame, cause, task)) return;
 
   if (cause === 'resume' ? !turn.hasReplied : turn.said.length === saidBefore)
     yield* deadEnd(

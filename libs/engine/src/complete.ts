@@ -2,7 +2,7 @@ import { holds, type Completion } from '@handback/language';
 import type { Steps } from './effect';
 import { eraseTransient } from './gather/fields';
 import { returnFinished } from './handoff/return';
-import { respond, sayLine } from './lines/lines';
+import { render, sayLine } from './lines/lines';
 import { scopeOf } from './memory/scope';
 import { assign } from './memory/write';
 import { endSession, type Frame, type Utterance } from './session';
@@ -26,7 +26,8 @@ export function completionOf(
 export function* complete(turn: Turn, frame: Frame, completion?: Completion): Steps {
   const returns = frame.origin?.returns;
   assign(turn, frame, completion?.set ?? []);
-  if (completion?.respond) respond(turn, frame, completion.respond);
+  const modelContext = completion?.modelContext && render(turn, frame, completion.modelContext);
+  if (completion?.respond) turn.say(frame, render(turn, frame, completion.respond), modelContext);
   // A flow that has just said its last words needs no stock line after them.
   else if (!returns && !turn.session.delegation && (completion || !turn.hasReplied))
     sayLine(turn, frame, 'conversation_complete');

@@ -12,6 +12,8 @@ export { loadMemoryEffect, saveMemoryEffect, type Owner } from './memory/persist
 export { scrub } from './memory/masking';
 export { openSession } from './open';
 export { threadsOf, type Outcome } from './outcome';
+export type { Consultation, Consulted, Share } from './reasoning/consult';
+export { historyEffect } from './reasoning/history';
 export * from './reasoning/model';
 export * from './session';
 export * from './tools/effect';

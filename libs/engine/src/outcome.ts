@@ -50,9 +50,9 @@ function actionOf({ session, action }: Turn, agentBefore: string): ActionType {
 }
 
 /** A sensitive answer is hidden whole, since it may be spelt in ways that no search would find. */
-function shown({ session, utterance }: Turn, said: Said): Said {
+export function shownSaid({ session, utterance }: Turn, said: Said): Said {
   const content = scrub(session, said.content);
-  if (said.role !== 'user' || !utterance?.sensitive) return { ...said, content };
+  if (said.role !== 'user' || !(utterance?.sensitive || utterance?.withheld)) return { ...said, content };
   return {
     ...said,
     content: session.secrets?.find((secret) => secret.shown === content)?.shown ?? '[REDACTED]',
@@ -66,7 +66,7 @@ export function outcomeOf(turn: Turn, agentBefore: string): Outcome {
   session.counts.events += traced.length;
   session.counts.errors += traced.filter(({ type }) => ERROR_EVENTS.has(type)).length;
   return {
-    said: said.map((message) => shown(turn, message)),
+    said: said.map((message) => shownSaid(turn, message)),
     traced: session.secrets
       ? traced.map((event) => ({ ...event, data: scrub(session, event.data) }))
       : traced,

@@ -12,6 +12,8 @@ export interface Utterance {
   text: string;
   /** It answers a sensitive question, so it is never forwarded or replayed. */
   sensitive?: boolean;
+  /** It offers a sensitive value unasked. It is routed as usual, and no model or log sees it. */
+  withheld?: boolean;
   /** It has brought in a person, and does not do so again when replayed. */
   escalated?: boolean;
   /** What each agent made of it, so that a replay is not classified again. */

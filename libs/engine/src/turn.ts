@@ -10,7 +10,10 @@ export interface Host {
   random(): number;
 }
 
-export type Said = Pick<Message, 'role' | 'content' | 'name'>;
+export type Said = Pick<Message, 'role' | 'content' | 'name'> & {
+  /** What a model is shown in its place. */
+  modelContext?: string;
+};
 
 export interface Traced {
   type: string;
@@ -63,8 +66,14 @@ export class Turn {
     this.traced.push({ type, agent: frame.agent, data });
   }
 
-  say(frame: Frame, text: string): void {
-    if (text.trim()) this.said.push({ role: 'assistant', name: frame.agent, content: text });
+  say(frame: Frame, text: string, modelContext?: string): void {
+    if (text.trim())
+      this.said.push({
+        role: 'assistant',
+        name: frame.agent,
+        content: text,
+        ...(modelContext && { modelContext }),
+      });
   }
 
   get hasReplied(): boolean {

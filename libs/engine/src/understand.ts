@@ -1,6 +1,7 @@
-import { derived, type Agent, type Field, type Value } from '@handback/language';
+import { actionsOfFlow, derived, type Agent, type Field, type Value } from '@handback/language';
 import { effectKind, type Steps } from './effect';
 import type { LineKey } from './lines/lines';
+import { consult, type Consultation, type Consulted } from './reasoning/consult';
 import type { Frame, Utterance } from './session';
 import type { Turn } from './turn';
 
@@ -27,6 +28,9 @@ export interface Question extends Form {
   locale: string;
   timeZone: string;
   now: number;
+  /** In a project with a model: the fields whose values the message must be searched for first. */
+  sensitive?: { agent: Agent; fields: Field[] }[];
+  consultation?: Consultation;
 }
 
 /** A value that has passed its field's type and rules, or the line that says why not. */
@@ -48,12 +52,18 @@ export interface Understanding {
   wantsPerson?: boolean;
   /** The prose conditions that hold. */
   holds?: string[];
+  /** Nothing depended on it yet, so the model was not asked. A replay asks. */
+  deferred?: boolean;
 }
 
-export const understandEffect = effectKind<Question, Understanding>('understand');
+export const understandEffect = effectKind<Question, Understanding & Consulted>('understand');
 
-const proseOf = derived((agent: Agent): string[] =>
-  [...(agent.escalation?.triggers ?? []), ...agent.routes].flatMap(({ when }) => when?.prose ?? []),
+export const proseOf = derived((agent: Agent): string[] =>
+  [
+    ...(agent.escalation?.triggers ?? []),
+    ...agent.routes,
+    ...actionsOfFlow(agent.flow).flatMap((action) => (action.type === 'branch' ? action.branches : [])),
+  ].flatMap(({ when }) => when?.prose ?? []),
 );
 
 /** What this agent makes of a message. Each agent reads each message once. */
@@ -64,7 +74,7 @@ export function* understand(
   form: Form,
 ): Steps<Understanding> {
   const known = utterance.understood[frame.agent];
-  if (known && Object.hasOwn(utterance.understood, frame.agent)) return known;
+  if (known && !known.deferred && Object.hasOwn(utterance.understood, frame.agent)) return known;
   const { session, now } = turn;
   const agent = turn.agentOf(frame);
   const parents = session.stack
@@ -84,7 +94,7 @@ export function* understand(
     timeZone,
     now,
   };
-  const understanding = yield* understandEffect.perform(frame.agent, question);
+  const understanding = yield* consult(turn, frame, utterance, question);
   if (understanding.wantsPerson) session.askedForPerson ??= session.counts.turns;
   if (agent.intents.categories.length && !form.asked)
     turn.trace(frame, 'pipeline_classify', { ...understanding.intent });

@@ -4,6 +4,7 @@ import { checkFlow } from './checks/flow';
 import { checkMemory } from './checks/memory';
 import { checkGather } from './checks/gather';
 import { checkEscalation } from './checks/escalation';
+import { checkModelWriters } from './checks/model-writers';
 import { checkRoutes } from './checks/routes';
 import { checkTools } from './checks/tools';
 import { checkWrites } from './checks/writes';
@@ -21,6 +22,7 @@ const CHECKS = [
   checkDelegates,
   checkFlow,
   checkWrites,
+  checkModelWriters,
 ];
 
 export interface CheckedProject {

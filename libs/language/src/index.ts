@@ -1,5 +1,6 @@
 export * from './agent';
 export * from './check';
+export { writersOf } from './checks/model-writers';
 export * from './diagnostic';
 export * from './expressions/analysis';
 export type * from './expressions/assignment';

@@ -1,1 +1,2 @@
 export { ask, type Connection } from './ask';
+export { read } from './read';

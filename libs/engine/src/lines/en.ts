@@ -21,6 +21,8 @@ export const ENGLISH = {
   survey_question:
     'How was your conversation with our team? Please reply with a number from 1 (poor) to 5 (great).',
   survey_thanks: 'Thank you for your feedback.',
+  call_done: 'That is done.',
+  call_not_done: 'That has not gone through.',
   failure_default: 'Sorry, I cannot do that right now.',
   gather_prompt: 'Please tell me your {{fields}}.',
   gather_not_an_answer: 'I need this before I can go on.',

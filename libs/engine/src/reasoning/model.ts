@@ -71,13 +71,14 @@ export interface Answered<Reply = ModelReply> {
 
 export const reasonEffect = effectKind<Prompt, Answered>('reason');
 
-/** Turns that have waited for a model in vain, and do not wait again. */
-const outages = new WeakSet<Turn>();
+/** What a turn has waited for in vain, and does not wait for again. */
+const failed = new WeakMap<Turn, Operation[]>();
 
-export const hasOutage = (turn: Turn): boolean => outages.has(turn);
+export const hasFailed = (turn: Turn, operation: Operation): boolean =>
+  failed.get(turn)?.includes(operation) ?? false;
 
-export function canAskModel(turn: Turn, frame: Frame): boolean {
-  if (!turn.program.settings.model || outages.has(turn)) return false;
+export function canAskModel(turn: Turn, frame: Frame, operation: Operation): boolean {
+  if (!turn.program.settings.model || hasFailed(turn, operation)) return false;
   return turn.session.counts.tokens < (turn.agentOf(frame).execution.model.tokenBudget ?? Infinity);
 }
 
@@ -91,5 +92,8 @@ export function account(turn: Turn, frame: Frame, operation: Operation, attempts
   if (!failure) return;
   turn.trace(frame, 'error', { code: 'llm_error', operation, failure, message: error });
   // A model that cannot keep to a format may still be able to talk.
-  if (failure !== 'malformed') outages.add(turn);
+  failed.set(
+    turn,
+    failure === 'malformed' ? [...(failed.get(turn) ?? []), operation] : ['extraction', 'reasoning'],
+  );
 }

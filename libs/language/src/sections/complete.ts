@@ -10,6 +10,8 @@ import { entryOf, type Node } from '../source/outline';
 export interface Completion {
   when: Expression;
   respond?: Template;
+  /** What a model is later shown in place of `respond`. */
+  modelContext?: Template;
   set: Assignment[];
 }
 
@@ -18,7 +20,8 @@ export function readCompletion(item: Node, report: Report): Completion | undefin
   const when = keys.require(readTest('PLAIN_ENGLISH_COMPLETE_WHEN'), item.range, 'WHEN');
   const respond = keys.read(readTemplate, 'RESPOND');
   const set = keys.gather(readAssignments, 'SET');
-  keys.notRun('TERMINAL', 'STORE', 'MODEL_CONTEXT', 'VOICE', 'RICH_CONTENT', 'FORMATS', 'ACTIONS');
+  const modelContext = keys.read(readTemplate, 'MODEL_CONTEXT');
+  keys.notRun('TERMINAL', 'STORE', 'VOICE', 'RICH_CONTENT', 'FORMATS', 'ACTIONS');
   keys.done('W360');
-  return when && { when, respond, set };
+  return when && { when, respond, modelContext, set };
 }

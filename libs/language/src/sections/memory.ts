@@ -25,6 +25,8 @@ export interface SessionVariable extends Declaration {
   reset: 'per_session' | 'per_activation' | 'per_step';
   /** Stops the model's writes only. */
   readonly: boolean;
+  /** The agents whose models may write it. Absent: any. */
+  modelWriters?: Name[];
 }
 
 export interface PersistentVariable extends Declaration {
@@ -89,9 +91,14 @@ function readSessionVariable(item: Node, report: Report): SessionVariable {
       );
   }
   const readonly = keys.read(readBoolean, 'READONLY') ?? false;
-  keys.notRun('MODEL_WRITERS');
+  const modelWriters = keys.read(readNames, 'MODEL_WRITERS');
   keys.done();
-  return { ...declaration, readonly, reset: !reset || reset === 'never' ? 'per_session' : reset };
+  return {
+    ...declaration,
+    readonly,
+    modelWriters,
+    reset: !reset || reset === 'never' ? 'per_session' : reset,
+  };
 }
 
 const SCOPE_ROOTS = ['user', 'project', 'workflow', 'execution_tree'];

@@ -7,7 +7,11 @@ export const isoTime = (at: number): string => new Date(at).toISOString();
 /** An id is the turn and the place in it, so a stream can resume from one. */
 export function messagesOf({ seq, at, said }: TurnRecord): Message[] {
   const timestamp = isoTime(at);
-  return said.map((message, index) => ({ id: `${seq}-${index}`, ...message, timestamp }));
+  return said.map(({ modelContext, ...message }, index) => ({
+    id: `${seq}-${index}`,
+    ...message,
+    timestamp,
+  }));
 }
 
 export function traceOf(sessionId: string, { seq, at, traced }: TurnRecord): TraceEvent[] {

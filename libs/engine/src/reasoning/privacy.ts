@@ -1,0 +1,52 @@
+import { derived, fieldsOf, type Agent, type Field, type Program } from '@handback/language';
+
+/** The sensitive fields of every agent: a customer may offer a PIN long before the agent that asks for it. */
+export const sensitiveFieldsOf = derived((program: Program): { agent: Agent; fields: Field[] }[] =>
+  [...program.agents.values()]
+    .map((agent) => ({ agent, fields: fieldsOf(agent).filter(({ masking }) => masking) }))
+    .filter(({ fields }) => fields.length),
+);
+
+/** Words of a field's name that say nothing by themselves. */
+const VAGUE = new Set(
+  'number num no id code value answer last first four digits of the new old current customer user account card date name'.split(
+    ' ',
+  ),
+);
+const NUMBER =
+  /\p{Nd}(?:\D{0,2}\p{Nd}){2}|(?:\b(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b\W*){3}/u;
+const LONG_NUMBER = /\p{Nd}(?:[ -]?\p{Nd}){11}/u;
+/** "My password is locked" is a complaint, and "my password is sunshine" is not. */
+const COMPLAINT = String.raw`(?:not|no|never|still|being|too|wrong|invalid|incorrect|lost|stolen|broken|gone|missing|\p{L}{3,}ed)(?![\p{L}\p{N}])`;
+
+const spaced = (text: string): string =>
+  text
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|_/gu, ' ')
+    .trim()
+    .toLowerCase();
+
+/** `card_pin` goes by "pin", and `card_number` only by "card number". */
+const patternsOf = derived((program: Program): { named: RegExp; stated: RegExp } | undefined => {
+  const names = sensitiveFieldsOf(program)
+    .flatMap(({ fields }) => fields)
+    .flatMap(({ name }) => {
+      const words = spaced(name.text).match(/\p{L}+/gu) ?? [];
+      return [words.join(' '), ...words.filter((word) => !VAGUE.has(word))].filter(Boolean);
+    });
+  if (!names.length) return undefined;
+  const name = String.raw`(?<!\p{L})(?:${names.join('|')})(?!\p{L})`;
+  return {
+    named: new RegExp(name, 'u'),
+    stated: new RegExp(String.raw`${name}\s*(?:[:=]|(?:is|was)\s)\s*(?!${COMPLAINT})\S`, 'u'),
+  };
+});
+
+/** Errs towards yes: a message that is wrongly kept from a model is still read by the built-in understanding. */
+export function mayHoldSecret(program: Program, message: string): boolean {
+  const patterns = patternsOf(program);
+  if (!patterns) return false;
+  const text = spaced(message);
+  return (
+    LONG_NUMBER.test(text) || patterns.stated.test(text) || (patterns.named.test(text) && NUMBER.test(text))
+  );
+}

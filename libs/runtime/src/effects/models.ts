@@ -1,0 +1,77 @@
+import type { ModelSettings } from '@handback/contracts';
+import {
+  historyEffect,
+  reasonEffect,
+  understandEffect,
+  type Answered,
+  type Prompt,
+  type Question,
+  type Said,
+  type Consulted,
+  type Understanding,
+} from '@handback/engine';
+import type { Connection } from '@handback/models';
+import { understandByWords } from '@handback/understanding';
+import { DraftWriter } from '../sessions/drafts';
+import { refOf } from '../sessions/stored';
+import { performer, type Performer, type TurnContext } from './perform';
+
+/** Turns in which nothing was said take up places in the log, so this many more are read, and no more. */
+const SILENT_TURNS = 4;
+
+const connectionOf = ({ runtime, program, work }: TurnContext): Connection => ({
+  settings: program.settings.model as ModelSettings,
+  now: runtime.now,
+  signal: work.signal,
+});
+
+function offersSecret({ sensitive = [], ...question }: Question): boolean {
+  return sensitive.some(({ agent, fields }) => {
+    const { answers = {} } = understandByWords({
+      ...question,
+      agent,
+      open: fields,
+      filled: [],
+      asked: undefined,
+    });
+    return Object.keys(answers).length > 0;
+  });
+}
+
+async function understand(question: Question, context: TurnContext): Promise<Understanding & Consulted> {
+  if (offersSecret(question)) return { ...understandByWords(question), withheld: true };
+  if (!question.consultation) return understandByWords(question);
+  const { read } = await import('@handback/models');
+  return read(connectionOf(context), question.consultation);
+}
+
+async function reason(prompt: Prompt, context: TurnContext): Promise<Answered> {
+  const { ask } = await import('@handback/models');
+  let writer: DraftWriter | undefined;
+  const watch = (): ((delta: string) => void) => {
+    writer?.close();
+    const own = (writer = new DraftWriter(context.runtime, context.work));
+    return (delta) => own.write(delta);
+  };
+  const answered = await ask(connectionOf(context), {
+    operation: 'reasoning',
+    prompt,
+    read: (reply) => reply,
+    watch: prompt.streams ? watch : undefined,
+  });
+  writer?.close();
+  return answered;
+}
+
+async function latestMessages(count: number, { runtime, work }: TurnContext): Promise<Said[]> {
+  const from = Math.max(1, work.seq - count - SILENT_TURNS);
+  const records = await runtime.archive.records(refOf(work.runId), from, work.seq - from);
+  return records.flatMap(({ said }) => said).slice(-count);
+}
+
+/** The SDK is loaded by the first turn that needs a model. */
+export const MODEL_PERFORMERS: Performer[] = [
+  performer(understandEffect, (question, step, context) => step.read(() => understand(question, context))),
+  performer(reasonEffect, (prompt, step, context) => step.read(() => reason(prompt, context))),
+  performer(historyEffect, ({ count }, step, context) => step.read(() => latestMessages(count, context))),
+];
