@@ -16,12 +16,14 @@ import { activeFrame, hasEnded, type Session, type Utterance } from './session';
 import { LoopLimit, Turn, type Host } from './turn';
 
 function awaitsSensitiveAnswer(turn: Turn): boolean {
+  if (turn.session.sensitiveQuestionWithdrawn) return true;
   const frame = activeFrame(turn.session);
   return fieldsOf(turn.agentOf(frame)).some(({ name, masking }) => masking && name.text === frame.asked);
 }
 
 function hear(turn: Turn, text: string, sensitive: boolean): Utterance {
   turn.said.push({ role: 'user', content: text });
+  turn.session.sensitiveQuestionWithdrawn = undefined;
   if (!hasEnded(turn.session)) turn.session.activeAt = turn.now;
   return (turn.utterance = { text, sensitive: sensitive || undefined, understood: {} });
 }
@@ -38,6 +40,7 @@ function* take(turn: Turn, input: Input): Steps {
   // The question on the customer's screen is the one from before any deadline fired.
   const sensitive = awaitsSensitiveAnswer(turn);
   yield* fireDeadlines(turn);
+  if (sensitive && !awaitsSensitiveAnswer(turn)) turn.session.sensitiveQuestionWithdrawn = true;
   switch (input.type) {
     case 'message':
       turn.messageMetadata = input.metadata;

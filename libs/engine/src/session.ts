@@ -98,6 +98,8 @@ export interface Session {
   recent?: string[];
   /** Sensitive answers, to be found and masked in free text. */
   secrets?: Secret[];
+  /** A deadline dropped the agent that asked it, but the customer may still answer. */
+  sensitiveQuestionWithdrawn?: boolean;
   /** Built-in lines sent in a row for want of anything to say. */
   deadEnds?: number;
   /** The turn in which the customer first asked for a person. */
