@@ -1,4 +1,5 @@
 import {
+  areEqual,
   isEmpty,
   isMap,
   isUnsafeKey,
@@ -62,12 +63,14 @@ function lookUp(name: string, result: Values, { variables, memory }: Finished): 
 
 /** The whole result, as `USE_RESULT` keeps it. */
 export function resultOf({ schema }: Delegate, finished: Finished): Values {
-  const response = cleaned('response', finished.response);
-  const data = parsed(finished.response);
+  const raw = parsed(finished.response);
+  const data = raw === undefined ? undefined : cleaned('responseData', raw);
+  // What was taken out of the parsed form must not stay behind in the text.
+  const response = areEqual(raw, data) ? cleaned('response', finished.response) : JSON.stringify(data);
   const result = {
     response,
     responseText: response,
-    ...(data !== undefined && { responseData: cleaned('responseData', data) }),
+    ...(data !== undefined && { responseData: data }),
     action: { type: 'complete' },
   };
   const returns = schema.flatMap(({ text }) => {

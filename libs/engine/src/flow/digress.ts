@@ -19,9 +19,10 @@ function matchOf({ turn, frame, utterance, collected }: FlowTurn, offered: Digre
   );
   if (classified >= 0) return classified;
   const said = wordsOf(utterance.text);
-  return offered.findIndex(
-    (each) => each.keywords.some((keyword) => said.includes(wordsOf(keyword))) && allowed(each),
-  );
+  // An answer may well hold an intent's name, as in a reason to cancel, without asking for it.
+  const cues = ({ keywords, intent }: Digression): string[] =>
+    collected.answered ? keywords : [...keywords, intent.text];
+  return offered.findIndex((each) => cues(each).some((cue) => said.includes(wordsOf(cue))) && allowed(each));
 }
 
 /** Runs the digression that the message raises, or goes on with one that paused. Gives nothing when the step is to go on. */
