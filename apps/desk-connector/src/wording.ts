@@ -35,7 +35,7 @@ export function summary(opening: DeskOpening): string {
     .join('\n');
 }
 
-export const speaker = ({ role, name }: DeskMessage): string =>
+const speaker = ({ role, name }: DeskMessage): string =>
   ({ user: 'Customer', assistant: 'Bot', human: name ?? 'Person' })[role];
 
 export const transcript = (history: DeskMessage[]): string =>

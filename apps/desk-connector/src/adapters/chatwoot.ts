@@ -52,7 +52,7 @@ const Inbox = z.object({
 });
 
 /** Every message is shown as Markdown, and a note is also run as Liquid and searched for mentions. */
-export const plain = (text: string): string =>
+const plain = (text: string): string =>
   text.replace(
     /[\\`*[\]<>~^|{}]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|(?<=\{)%|(?<=mention):|&(?=#?\w+;)|(?<=^ {0,3})[#=+-]/gimu,
     '\\$&',

@@ -4,20 +4,17 @@ import { z } from 'zod';
 import { onStatus, restApi, under, type Api } from '../call';
 import { found, type Desk, type Notice } from '../desk';
 import { isSame } from '../signatures';
-import { afterFinish, customerName, ending, partsOf, speaker, summary, textOf, transcript } from '../wording';
+import { afterFinish, customerName, ending, partsOf, summary, textOf, transcript } from '../wording';
 
 type Zendesk = ConnectionOf<'zendesk'>;
 /** `after`: the last message that was read. `passed`: the workspace has been seen to have control. */
 type ZendeskLink = Link & { userId: string; after?: string; passed?: boolean };
-/** With no `from`, it is the customer's. */
-type Posted = Relayed & { from?: string };
+type Posted = Relayed & { isNote?: boolean };
 
 const WORKSPACE = 'zd-agentWorkspace';
 const OUR_ID = 'handback_id';
 const MAX_TEXT = 4000;
 const MAX_METADATA_BYTES = 4000;
-/** There is no bulk call, so older history goes as one text. */
-const RECENT = 20;
 const PRIORITIES: Record<Priority, string> = {
   critical: 'urgent',
   high: 'high',
@@ -98,12 +95,14 @@ async function post(
 ): Promise<string | undefined> {
   const there = line.again ? await messagesOf(line, link) : [];
   let first: string | undefined;
-  for (const { from, ...message } of messages)
+  for (const { isNote, ...message } of messages)
     for (const { id, text } of partsOf(message, MAX_TEXT, String)) {
       const create = async (): Promise<Message | undefined> =>
         (
           await apiOf(line).ask(`POST /conversations/${link.id}/messages`, Page, {
-            author: from ? { type: 'business', displayName: from } : { type: 'user', userId: link.userId },
+            author: isNote
+              ? { type: 'business', displayName: 'Handback' }
+              : { type: 'user', userId: link.userId },
             content: { type: 'text', text },
             metadata: { [OUR_ID]: id },
           })
@@ -114,7 +113,7 @@ async function post(
   return first;
 }
 
-const note = (id: string, text: string, from = 'Handback'): Posted => ({ id, text: plain(text), from });
+const note = (id: string, text: string): Posted => ({ id, text: plain(text), isNote: true });
 
 /** A field that does not fit is left out: the summary has it whole. */
 function ticketFields(
@@ -199,15 +198,10 @@ export const zendesk: Desk<Zendesk, ZendeskLink> = {
     if (line.again && active === WORKSPACE && (await messagesOf(line, link)).length) return;
     // Otherwise the first message opens a ticket, with none of its fields.
     if (active !== connection.integration) await passTo(connection.integration);
-    const first = await post(
-      line,
-      link,
-      note(`${ref}-brief`, `${summary(opening)}\n\n${transcript(opening.history.slice(0, -RECENT))}`.trim()),
-      ...opening.history.slice(-RECENT).map((message, index) => {
-        const [id, text] = [`${ref}-h${index}`, message.content];
-        return message.role === 'user' ? { id, text } : note(id, text, speaker(message));
-      }),
-    );
+    // There is no bulk call, so the history is one text. The customer's last words follow as their own.
+    const text = opening.history.findLast(({ role }) => role === 'user')?.content ?? '';
+    const brief = note(`${ref}-brief`, `${summary(opening)}\n\n${transcript(opening.history)}`);
+    const first = await post(line, link, brief, { id: `${ref}-last`, text });
     await passTo(WORKSPACE, ticketFields(connection, opening, first));
   },
 
