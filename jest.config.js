@@ -24,5 +24,5 @@ export default {
     ],
   },
   // Jest cannot require packages that ship only ES modules, so those are compiled too.
-  transformIgnorePatterns: ['/node_modules/(?!(@nestjs|n2words)/)'],
+  transformIgnorePatterns: ['/node_modules/(?!(@nestjs|jose|n2words)/)'],
 };

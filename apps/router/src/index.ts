@@ -4,6 +4,7 @@ import { DeskController } from './desk.controller';
 import { EscalationController } from './escalation.controller';
 import { EventStreams } from './event-streams';
 import { EventsController } from './events.controller';
+import { RemoteCallbacksController } from './remote-callbacks.controller';
 import { SessionsController } from './sessions.controller';
 import { TasksController } from './tasks.controller';
 import { TranscriptsController } from './transcripts.controller';
@@ -18,6 +19,7 @@ import { TranscriptsController } from './transcripts.controller';
     DeskController,
     EventsController,
     TranscriptsController,
+    RemoteCallbacksController,
   ],
   providers: [EventStreams],
 })

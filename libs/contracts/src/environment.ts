@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Duration, SECOND } from './duration';
+import { DAY, Duration, SECOND } from './duration';
 
 /** What an operator sets. With both URLs Handback runs as a cluster; with neither, embedded. */
 export const Environment = z
@@ -13,6 +13,9 @@ export const Environment = z
     HANDBACK_API_KEY: z.string().optional(),
     HANDBACK_SECRET: z.string().optional(),
     HANDBACK_DELEGATE_TIMEOUT: Duration.default(30 * SECOND),
+    /** Where remote agents reach the router. */
+    HANDBACK_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
+    HANDBACK_REMOTE_MAX_WAIT: Duration.default(DAY),
     HANDBACK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   })
   .refine(

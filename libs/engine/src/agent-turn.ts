@@ -12,6 +12,7 @@ import { takeRoute } from './handoff/routes';
 import { sayLine } from './lines/lines';
 import { takeConfirmation } from './reasoning/confirmation';
 import { answerByModel, askAfterAside } from './reasoning/flowless';
+import { runRemote } from './remote/handoff';
 import type { Frame, Utterance } from './session';
 import type { Turn } from './turn';
 
@@ -89,6 +90,7 @@ export function* runAgent(turn: Turn, frame: Frame, cause: Cause, utterance?: Ut
   turn.hop();
   turn.ran.add(frame);
   frame.latest = utterance ?? frame.latest;
+  if (frame.remote) return yield* runRemote(turn, frame, utterance);
   const { flow } = turn.agentOf(frame);
   yield* flow ? runFlow(turn, frame, flow, cause, utterance) : runFlowless(turn, frame, cause, utterance);
 }

@@ -3,6 +3,7 @@ import type { Program } from '@handback/language';
 import type { Steps } from './effect';
 import { escalationDeadlines } from './escalation/deadlines';
 import { takeBack } from './handoff/return';
+import { remoteDeadlines } from './remote/handoff';
 import { activeFrame, endSession, hasEnded, type Session } from './session';
 import type { Turn } from './turn';
 
@@ -35,7 +36,9 @@ const returnDeadlines = ({ stack }: Session): Deadline[] =>
 export function nextDeadline(program: Program, session: Session): Deadline | undefined {
   if (hasEnded(session)) return undefined;
   // Time spent waiting for a person is neither the customer's silence nor a child's delay.
-  const own = session.flagged ? [] : [idleDeadline(program, session), ...returnDeadlines(session)];
+  const own = session.flagged
+    ? []
+    : [idleDeadline(program, session), ...returnDeadlines(session), ...remoteDeadlines(session)];
   return [...escalationDeadlines(program, session), ...own].sort((a, b) => a.at - b.at)[0];
 }
 

@@ -12,6 +12,7 @@ import { closeMemory } from './memory/close';
 import { loadMemory } from './memory/persistent';
 import { resetSession } from './open';
 import { outcomeOf, type Outcome } from './outcome';
+import { takeCallback } from './remote/handoff';
 import { activeFrame, hasEnded, type Session, type Utterance } from './session';
 import { LoopLimit, Turn, type Host } from './turn';
 
@@ -51,6 +52,8 @@ function* take(turn: Turn, input: Input): Steps {
     case 'task':
       turn.answer = yield* takeTaskCommand(turn, input.command, input.taskId);
       return;
+    case 'remote_callback':
+      return yield* takeCallback(turn, input.ticket);
     case 'reset':
       abandonEscalation(turn);
       return resetSession(turn);

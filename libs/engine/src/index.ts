@@ -15,6 +15,7 @@ export { threadsOf, type Outcome } from './outcome';
 export type { Consultation, Consulted, Share } from './reasoning/consult';
 export { historyEffect } from './reasoning/history';
 export * from './reasoning/model';
+export * from './remote/effect';
 export * from './session';
 export * from './tools/effect';
 export type { Answer, Host, Said, Traced } from './turn';

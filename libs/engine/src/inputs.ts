@@ -17,5 +17,7 @@ export type Input =
   | { type: 'desk'; transferId?: string; event: DeskEvent; direct?: boolean }
   /** Without `taskId`, it is about the latest task. */
   | { type: 'task'; taskId?: string; command: TaskCommand }
+  /** A remote child says that its task has news. */
+  | { type: 'remote_callback'; ticket: string }
   /** Time has passed, and nothing else has happened. */
   | { type: 'timer' };

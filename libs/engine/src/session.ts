@@ -5,6 +5,7 @@ import type { Facts } from './memory/facts';
 import type { Granted } from './memory/holders';
 import type { HeldCall } from './tools/call';
 import type { Task } from './escalation/task';
+import type { RemoteThread } from './remote/handoff';
 import type { Understanding } from './understand';
 
 /** A customer's message, kept for as long as a return may replay it. */
@@ -65,6 +66,7 @@ export interface Frame extends Variables {
   /** The last value that each appending `remember` entry wrote. */
   appended?: Record<number, string>;
   held?: HeldCall;
+  remote?: RemoteThread;
 }
 
 export interface Secret {

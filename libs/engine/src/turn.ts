@@ -59,7 +59,7 @@ export class Turn {
   }
 
   agentOf(frame: Frame): Agent {
-    return this.program.agents.get(frame.agent) as Agent;
+    return (this.program.agents.get(frame.agent) ?? this.program.standIns.get(frame.agent)) as Agent;
   }
 
   trace(frame: Frame, type: string, data: Record<string, unknown> = {}): void {

@@ -5,6 +5,7 @@ import { checkMemory } from './checks/memory';
 import { checkGather } from './checks/gather';
 import { checkEscalation } from './checks/escalation';
 import { checkModelWriters } from './checks/model-writers';
+import { checkRemotes } from './checks/remote';
 import { checkRoutes } from './checks/routes';
 import { checkTools } from './checks/tools';
 import { checkWrites } from './checks/writes';
@@ -18,6 +19,7 @@ const CHECKS = [
   checkMemory,
   checkAccess,
   checkRoutes,
+  checkRemotes,
   checkEscalation,
   checkDelegates,
   checkFlow,

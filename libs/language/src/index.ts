@@ -26,6 +26,7 @@ export type * from './sections/model-settings';
 export type * from './sections/on-failure';
 export type * from './sections/on-return';
 export type * from './sections/remember';
+export type { Remote } from './sections/remote';
 export { REDACT, type Masking } from './sections/sensitivity';
 export * from './settings';
 export * from './tools';

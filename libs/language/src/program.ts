@@ -5,6 +5,7 @@ import { actionsOfFlow } from './flow/flow';
 import { LOCALE_FILE, readLocales, type Locales } from './locales';
 import { readSettings, readYaml, SETTINGS_FILE } from './settings';
 import { documentsOf } from './source/documents';
+import { standInsFor } from './stand-ins';
 import { isToolsFile, readLibrary } from './tools/section';
 
 /** A project's text by path, with `/` between folders. */
@@ -12,6 +13,8 @@ export type Sources = Record<string, string>;
 
 export interface Program {
   agents: Map<string, Agent>;
+  /** For the threads of remote children. */
+  standIns: Map<string, Agent>;
   /** The agent that starts each session. */
   entry: string;
   settings: Settings;
@@ -126,6 +129,7 @@ export function readProgram(sources: Sources, report: Report): Program {
     : undefined;
   return {
     agents,
+    standIns: standInsFor([...agents.values()]),
     entry: entryAgent([...agents.values()], named, report),
     settings,
     readsRecentInput: Object.values(sources).some((text) => text.includes('recent_input')),

@@ -16,3 +16,4 @@ export { pieces } from './transfers/inbound';
 export { connectionKey, linkKey, type TransferInput } from './transfers/stored';
 export * from './transfers/transfer-run';
 export * from './delegates/delegate-run';
+export { isCallbackToken, REMOTE_CALLBACKS } from './remote/callbacks';

@@ -3,4 +3,5 @@ export * from './environment';
 export * from './outbound';
 export { headersOf, profileNamed } from './auth';
 export * from './back-ends';
-export { failureOf } from './failure';
+export { failureOf, misconfigured } from './failure';
+export { settingOf } from './inputs';

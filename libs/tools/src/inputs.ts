@@ -27,6 +27,16 @@ const inHeader: Encode = (value) => textOf(value).replace(/[^ -~]+/gu, encodeURI
 const inCookie: Encode = (value, before, placeholder) =>
   'setting' in placeholder ? inHeader(value, before, placeholder) : encodeURIComponent(textOf(value));
 
+/** What `{{config.NAME}}` reads. */
+export function settingOf(settings: Settings, name: string): string {
+  const written = memberOf(settings.config, name);
+  const value =
+    written === undefined ? memberOf(process.env as Values, name) || undefined : fromEnvironment(written);
+  if (typeof value !== 'string')
+    throw misconfigured(`${name} is neither under config in handback.yaml nor in the environment.`);
+  return value;
+}
+
 /** Everything that one call's placeholders can read. It notes which arguments and secrets were used. */
 export class Inputs {
   readonly args: Values;
@@ -46,11 +56,7 @@ export class Inputs {
   }
 
   private setting(name: string, secret: boolean): string {
-    const written = memberOf(this.settings.config, name);
-    const value =
-      written === undefined ? memberOf(process.env as Values, name) || undefined : fromEnvironment(written);
-    if (typeof value !== 'string')
-      throw misconfigured(`${name} is neither under config in handback.yaml nor in the environment.`);
+    const value = settingOf(this.settings, name);
     if (secret) this.keepSecret(value);
     return value;
   }

@@ -37,7 +37,8 @@ const client = (): NonNullable<typeof shared> =>
     dispatcher: new undici.Agent({ connect: { lookup: guardedLookup() }, headersTimeout: 0, bodyTimeout: 0 }),
   })));
 
-function limited(signal?: AbortSignal | null, timeout?: number): AbortSignal | undefined {
+/** A signal that also aborts after `timeout`. */
+export function limited(signal?: AbortSignal | null, timeout?: number): AbortSignal | undefined {
   if (timeout === undefined) return signal ?? undefined;
   const expiry = new AbortController();
   // AbortSignal.timeout can be collected before it fires when only AbortSignal.any holds it.

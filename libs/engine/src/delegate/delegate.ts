@@ -3,6 +3,7 @@ import type { Steps } from '../effect';
 import { scrubCredentials } from '../memory/credentials';
 import { carry, initialize, store, write, type Carried } from '../memory/write';
 import { runOnFailure } from '../on-failure';
+import { askRemote } from '../remote/delegate';
 import type { Frame, Session } from '../session';
 import { Turn } from '../turn';
 import { delegateEffect, type DelegateResult } from './effect';
@@ -63,18 +64,21 @@ function childSession(turn: Turn, parent: Frame, entry: Delegate, chain: string[
 function* askChild(turn: Turn, frame: Frame, entry: Delegate, instruction?: string): Steps<DelegateResult> {
   const to = entry.to.text;
   const chain = [...(turn.session.delegation?.chain ?? []), frame.agent];
-  if (!turn.program.agents.has(to)) return { ok: false, error: `Agent not found: ${to}` };
+  if (!turn.program.agents.has(to) && !entry.remote) return { ok: false, error: `Agent not found: ${to}` };
   if (chain.includes(to))
     return { ok: false, error: `Delegate cycle detected: ${[...chain, to].join(' > ')}` };
   if (chain.length > MAX_DEPTH)
     return { ok: false, error: `Delegates are nested more than ${MAX_DEPTH} deep` };
 
   const { session, utterance } = turn;
-  const result = yield* delegateEffect.perform(to, {
+  const request = {
     session: childSession(turn, frame, entry, chain),
     instruction: instruction ?? (utterance?.sensitive ? undefined : utterance?.text),
     timeout: entry.timeout,
-  });
+  };
+  const result = yield* entry.remote
+    ? askRemote(turn, frame, entry.remote, request)
+    : delegateEffect.perform(to, request);
   for (const event of result.traced ?? [])
     turn.traced.push({ ...event, data: scrubCredentials(event.data as Values) as Values });
   session.counts.tokens += result.tokens ?? 0;

@@ -32,7 +32,7 @@ function withoutUnsafeKeys(value: Value): Value {
 }
 
 /** The name is part of what is scrubbed, since it may be a credential's. */
-const cleaned = (name: string, value: Value): Value =>
+export const cleaned = (name: string, value: Value): Value =>
   valueAt(scrubCredentials({ [name]: withoutUnsafeKeys(value) }), [name]) ?? null;
 
 function parsed(text: string): Value | undefined {

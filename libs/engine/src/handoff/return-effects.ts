@@ -61,7 +61,7 @@ export function applyReturnEffects(
     }
   }
   for (const { target, value } of assignments) {
-    const carried = evaluate(turn, parent, value);
+    const carried = evaluate(turn, parent, value, child.remote && { locals: { result: child.values } });
     if (carried.value === undefined) continue;
     store(turn, parent, target.text, carried);
     setFields.push(target.text);

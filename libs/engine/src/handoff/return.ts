@@ -14,7 +14,12 @@ interface Waiting {
 }
 
 /** Takes a child, and any children of its own, off the stack. */
-function reactivateParent(turn: Turn, child: Frame, event: string, data?: Record<string, unknown>): Waiting {
+export function reactivateParent(
+  turn: Turn,
+  child: Frame,
+  event: string,
+  data?: Record<string, unknown>,
+): Waiting {
   const { session } = turn;
   session.stack.length = session.stack.indexOf(child);
   const parent = activeFrame(session);

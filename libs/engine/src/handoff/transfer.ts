@@ -5,6 +5,7 @@ import { eraseTransient } from '../gather/fields';
 import { grant } from '../memory/grants';
 import { initialize, resetVariables } from '../memory/write';
 import { runOnFailure } from '../on-failure';
+import { dispatch, takeReply } from '../remote/handoff';
 import { parentOf, type Frame, type Utterance } from '../session';
 import type { Turn } from '../turn';
 import { historyFrom, seedContext } from './context';
@@ -25,7 +26,7 @@ function unpause(turn: Turn, agent: string): Frame | undefined {
   return frame;
 }
 
-function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utterance): Steps {
+function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utterance): Steps<boolean> {
   const { session, now } = turn;
   const { to, returns, returnTimeout } = route;
   const paused = unpause(turn, to.text);
@@ -45,6 +46,8 @@ function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utteranc
   grant(turn, parent, child, route.grants);
   const context = seedContext(turn, parent, child, route, utterance);
   initialize(turn, child);
+  const reply = route.remote && (yield* dispatch(turn, parent, child, route, utterance));
+  if (typeof reply === 'boolean') return reply;
   session.stack.push(child);
   session.counts.handoffs++;
   session.deadEnds = parent.pending = undefined;
@@ -57,7 +60,10 @@ function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utteranc
     context,
   });
   turn.trace(parent, 'handoff_completed', { to: to.text, outcome: 'success', durationMs: 0 });
-  yield* runAgent(turn, child, 'handoff', utterance?.sensitive ? undefined : utterance);
+  yield* reply
+    ? takeReply(turn, child, reply)
+    : runAgent(turn, child, 'handoff', utterance?.sensitive ? undefined : utterance);
+  return true;
 }
 
 /** A one-way child gives the conversation back, and its parent's thread opens again. */
@@ -114,7 +120,7 @@ export function* handOff(
       route.onFailure?.action === 'respond'
     );
   } else {
-    yield* transfer(turn, frame, route, utterance);
+    return yield* transfer(turn, frame, route, utterance);
   }
   return true;
 }

@@ -48,4 +48,8 @@ export const ENGLISH = {
   tool_confirmation_request: 'Shall I {{action}}{{action_suffix}}?{{details}}\nPlease answer yes or no.',
   tool_confirmation_duplicate_effect:
     'You have already confirmed this once. Shall I {{action}} again{{action_suffix}}?{{details}}\nPlease answer yes or no.',
+  remote_waiting: 'I am working on that, and will tell you as soon as I have an answer.',
+  remote_needs_input: 'Could you tell me a little more?',
+  remote_timeout: 'Sorry, that took too long, and I could not get it done.',
+  remote_failed: 'Sorry, I could not get that done.',
 };

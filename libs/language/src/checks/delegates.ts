@@ -80,7 +80,7 @@ export function checkDelegates(program: Program, agent: Agent, report: Report): 
         'Name another agent.',
       );
     else if (child) checkChild(program, child, delegate, report);
-    else
+    else if (!delegate.remote)
       report.error(
         'INVALID_DELEGATE_TARGET',
         to.range,

@@ -90,7 +90,7 @@ export function checkRoutes(program: Program, agent: Agent, report: Report): voi
   const categories = agent.intents.categories.map(({ name }) => name.text);
   for (const route of agent.routes) {
     const { to } = route;
-    if (!program.agents.has(to.text)) {
+    if (!program.agents.has(to.text) && !route.remote) {
       report.error(
         'INVALID_HANDOFF_TARGET',
         to.range,

@@ -4,6 +4,7 @@ import { Keys, type Reader } from '../source/keys';
 import { entryOf, type Node } from '../source/outline';
 import { isPath, itemsOf, readDuration, readName, readPairs, readText, type Pair } from '../source/scalars';
 import { readOnFailure, type OnFailure } from './on-failure';
+import { readRemote, type Remote } from './remote';
 
 /** One `DELEGATE` entry. */
 export interface Delegate {
@@ -21,6 +22,7 @@ export interface Delegate {
   /** Where the whole result is kept, if anywhere. */
   useResult?: string;
   timeout?: number;
+  remote?: Remote;
   onFailure?: OnFailure;
 }
 
@@ -90,6 +92,7 @@ export function readDelegate(item: Node, report: Report): Delegate | undefined {
     input: keys.gather(readInput, 'INPUT', 'PASS'),
     ...keys.read(readReturns, 'RETURNS'),
     ...(useResult !== undefined && { useResult: useResult || undefined }),
+    remote: readRemote(keys, item.range, report),
     timeout: keys.read(readDuration('ms'), 'TIMEOUT'),
     onFailure: keys.read(readOnFailure('INVALID_DELEGATE_FAILURE_ACTION'), 'ON_FAILURE'),
   };

@@ -17,6 +17,7 @@ import { readAccess, type Access } from './access';
 import { readHistory, type History } from './history';
 import { readOnFailure, type OnFailure } from './on-failure';
 import { readOnReturn, type OnReturn } from './on-return';
+import { readRemote, type Remote } from './remote';
 
 /** One `HANDOFF` entry. */
 export interface Route extends Access {
@@ -33,6 +34,11 @@ export interface Route extends Access {
   onReturn?: OnReturn;
   onFailure?: OnFailure;
   returnTimeout?: number;
+  remote?: Remote;
+  /** The remote child answers later, by a callback. */
+  async?: boolean;
+  /** How long that callback is waited for. */
+  timeout?: number;
 }
 
 export function readRoute(item: Node, report: Report): Route | undefined {
@@ -43,8 +49,16 @@ export function readRoute(item: Node, report: Report): Route | undefined {
   const to = keys.require(readName, item.range, 'TO');
   const legacyMap = keys.read(readPairs, 'MAP');
   const onReturn = keys.read(readOnReturn, 'ON_RETURN');
+  const remote = readRemote(keys, item.range, report);
+  const async = remote && keys.read(readBoolean, 'ASYNC');
+  const timeout = remote && keys.read(readDuration('s'), 'TIMEOUT');
+  keys.notRun('ASYNC', 'ASYNC_TIMEOUT');
   const route = {
     range: item.range,
+    // With nothing to wait for later, TIMEOUT can only mean the exchange itself.
+    remote: remote && { ...remote, timeout: remote.timeout ?? (async ? undefined : timeout) },
+    async,
+    timeout,
     ...readAccess(keys, report),
     priority: keys.read(readNumber, 'PRIORITY'),
     when: keys.read(readCondition, 'WHEN'),

@@ -1,5 +1,6 @@
 import { delegatePerformer } from '../delegates/performer';
 import { MEMORY_PERFORMERS } from '../memory/performers';
+import { REMOTE_PERFORMERS } from '../remote/performers';
 import { MODEL_PERFORMERS } from './models';
 import type { Performer } from './perform';
 import { TOOL_PERFORMERS } from './tools';
@@ -10,4 +11,5 @@ export const PERFORMERS: Performer[] = [
   ...MODEL_PERFORMERS,
   ...MEMORY_PERFORMERS,
   ...TOOL_PERFORMERS,
+  ...REMOTE_PERFORMERS,
 ];

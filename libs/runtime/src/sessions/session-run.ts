@@ -19,6 +19,7 @@ import { dispatch } from './outbox';
 import {
   eventsChannel,
   SESSION,
+  SESSION_TIMEOUTS,
   turnsKey,
   type Envelope,
   type StoredSession,
@@ -89,7 +90,7 @@ async function takeInput(
 /** A session as a run: each input is one turn of the engine, and leaves one record. */
 export const sessionRun = (runtime: Runtime): RunKind<StoredSession, Envelope> => ({
   kind: SESSION,
-  timeouts: 'delegate-timeouts',
+  timeouts: SESSION_TIMEOUTS,
   handle: (work) =>
     takeInput(runtime, work, (program, session, input, host) =>
       perform(decide(program, session, input, host), {

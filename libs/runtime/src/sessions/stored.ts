@@ -2,6 +2,9 @@ import type { Input, Opening, Outcome, Session } from '@handback/engine';
 
 export const SESSION = 'session';
 
+/** The timer queue that wakes a session which waits for a delegate or a remote child. */
+export const SESSION_TIMEOUTS = 'delegate-timeouts';
+
 export interface SessionRef {
   projectId: string;
   sessionId: string;
