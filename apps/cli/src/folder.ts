@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
+import { ProjectId } from '@handback/contracts';
 import {
   checkProject,
   hasErrors,
@@ -87,4 +88,20 @@ export function projectFolders(dir: string): string[] {
           .filter(isProject)
       : [];
   return inside.length ? inside : [dir];
+}
+
+export function loadProjects(dirs: string[]): Project[] {
+  const projects = dirs.flatMap(projectFolders).map(loadProject);
+  for (const { id, dir } of projects) {
+    if (!ProjectId.safeParse(id).success)
+      throw new UsageError(
+        `"${id}" cannot be a project's id. Add a line such as "id: support" to ${dir}/handback.yaml.`,
+      );
+    const twin = projects.find((other) => other.id === id && other.dir !== dir);
+    if (twin)
+      throw new UsageError(
+        `${dir} and ${twin.dir} both have the id "${id}". Set another id in one handback.yaml.`,
+      );
+  }
+  return projects;
 }

@@ -55,6 +55,13 @@ program
   .argument('<connection>', 'its name in handback.yaml')
   .action(async (dir, name) => (await import('./commands/desk')).verifyDesk(dir, name));
 
+program
+  .command('deploy')
+  .description("make each folder its project's current version; open sessions keep theirs")
+  .argument('<dirs...>', 'project folders, or folders of projects')
+  .addOption(dataOption())
+  .action(async (dirs, options) => (await import('./commands/deploy')).deploy(dirs, options));
+
 const keys = program.command('keys').description('manage API keys');
 
 keys

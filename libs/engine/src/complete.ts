@@ -29,8 +29,8 @@ export function* complete(turn: Turn, frame: Frame, completion?: Completion): St
   const modelContext = completion?.modelContext && render(turn, frame, completion.modelContext);
   if (completion?.respond) turn.say(frame, render(turn, frame, completion.respond), modelContext);
   // A flow that has just said its last words needs no stock line after them.
-  else if (!returns && !turn.session.delegation && (completion || !turn.hasReplied))
-    sayLine(turn, frame, 'conversation_complete');
+  const owesLastWords = (completion && !completion.respond) || !turn.hasReplied;
+  if (!returns && !turn.session.delegation && owesLastWords) sayLine(turn, frame, 'conversation_complete');
   eraseTransient(turn, frame);
   if (returns) return yield* returnFinished(turn, frame);
   turn.trace(frame, 'decision', { decisionKind: 'completion', decision: 'complete' });

@@ -12,6 +12,12 @@ export interface YamlFile<T> {
   placeOf(...path: PropertyKey[]): Range;
 }
 
+/** Pasted text has no-break spaces in its indents and after its keys. Every character keeps its place. */
+const asMeant = (source: string): string =>
+  source
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(/^[ \u00a0-]*(?:[\w.]+:[ \u00a0]+)?/gm, (lead) => lead.replaceAll('\u00a0', ' '));
+
 /** Reads YAML or JSON against a schema, and reports each mistake at its place. */
 export function readYaml<T>(
   file: string,
@@ -22,7 +28,7 @@ export function readYaml<T>(
   knownKeys: string[] = [],
 ): YamlFile<T> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { lineCounter, prettyErrors: false });
+  const document = parseDocument(asMeant(source), { lineCounter, prettyErrors: false });
   const rangeAt = (start: number, end: number): Range => {
     const { line, col } = lineCounter.linePos(start);
     return {

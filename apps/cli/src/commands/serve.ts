@@ -1,9 +1,9 @@
-import { ProjectId, SECOND } from '@handback/contracts';
+import { SECOND } from '@handback/contracts';
 import type { Runtime } from '@handback/runtime';
 import { startService } from '@handback/service';
 import { pino } from 'pino';
 import { connect, readEnvironment } from '../connect';
-import { loadProject, projectFolders, type Project } from '../folder';
+import { loadProjects, type Project } from '../folder';
 import { loadService, SERVICE_NAMES } from '../services';
 import { UsageError } from '../usage-error';
 
@@ -15,22 +15,6 @@ interface Options {
   host?: string;
   data: string;
   only?: string[];
-}
-
-function loadProjects(dirs: string[]): Project[] {
-  const projects = dirs.flatMap(projectFolders).map(loadProject);
-  for (const { id, dir } of projects) {
-    if (!ProjectId.safeParse(id).success)
-      throw new UsageError(
-        `"${id}" cannot be a project's id. Add a line such as "id: support" to ${dir}/handback.yaml.`,
-      );
-    const twin = projects.find((other) => other.id === id && other.dir !== dir);
-    if (twin)
-      throw new UsageError(
-        `${dir} and ${twin.dir} both have the id "${id}". Set another id in one handback.yaml.`,
-      );
-  }
-  return projects;
 }
 
 /** In a cluster, a process that restarts with an old folder must not undo a deploy. */
