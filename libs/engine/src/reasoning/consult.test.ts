@@ -173,6 +173,27 @@ describe('a sensitive value', () => {
   });
 });
 
+it('keeps a sensitive value from a model when a route passes the message on, and when it is said again', async () => {
+  const chat = await withModel(`
+    SUPERVISOR: Door
+    GOAL: "Let riders in"
+    HANDOFF:
+      - TO: Chatter
+        WHEN: true
+        PASS: [message]
+        SUMMARY: "They said {{input}}"
+      - TO: Wallet
+    AGENT: Chatter
+    GOAL: "Chat"
+    ${BIKES.slice(BIKES.indexOf('AGENT: Wallet')).replaceAll('\n', '\n  ')}`);
+  model.otherwise = 'Go on.';
+  await chat.say('My card pin is 4821', 'I said 4821');
+  expect(model.requests).toHaveLength(2);
+  expect(JSON.stringify([model.requests, await chat.runtime.archive.records(chat.ref)])).not.toContain(
+    '4821',
+  );
+});
+
 it('still shows the model a complaint about a sensitive field', async () => {
   const chat = await withModel(BIKES);
   model.will({ reads: {} }, 'Oh dear.');

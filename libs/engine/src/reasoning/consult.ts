@@ -1,7 +1,17 @@
-import { fieldsOf, holds, rootOf, type Agent, type Expression, type Field } from '@handback/language';
+import {
+  fieldsOf,
+  holds,
+  REDACT,
+  rootOf,
+  type Masking,
+  type Value,
+  type Agent,
+  type Expression,
+  type Field,
+} from '@handback/language';
 import type { Steps } from '../effect';
 import { isEnabled } from '../handoff/availability';
-import { scrub } from '../memory/masking';
+import { keepSecret, scrub } from '../memory/masking';
 import { scopeOf } from '../memory/scope';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
@@ -34,8 +44,8 @@ export interface Consultation {
 export interface Consulted {
   ahead?: Record<string, Understanding>;
   attempts?: Attempt[];
-  /** The message offers a sensitive value, and no model saw it. */
-  withheld?: boolean;
+  /** The sensitive values that the message offers unasked. No model saw it. */
+  offered?: { value?: Value; masking: Masking }[];
 }
 
 function shareOf({ program }: Turn, question: Question): Share {
@@ -128,14 +138,17 @@ export function* consult(
           shares: [own, ...sharesAhead(turn, utterance, question)],
         }
       : undefined;
-  const { ahead, attempts, withheld, ...understanding } = yield* understandEffect.perform(frame.agent, {
+  const { ahead, attempts, offered, ...understanding } = yield* understandEffect.perform(frame.agent, {
     ...question,
-    sensitive: isPrivate ? undefined : sensitiveFieldsOf(program),
+    sensitive: utterance.sensitive ? undefined : sensitiveFieldsOf(program),
     consultation,
   });
   account(turn, frame, 'extraction', attempts);
   Object.assign(utterance.understood, ahead);
-  if (withheld) utterance.withheld = true;
+  if (offered) utterance.withheld = true;
+  // The whole text is a secret too, since a route may copy it into a variable.
+  if (utterance.withheld) keepSecret(session, utterance.text, REDACT);
+  for (const { value, masking } of offered ?? []) keepSecret(session, value, masking);
   if (hasFailed(turn, 'extraction') && question.agent.intents.lexicalFallback === 'never')
     understanding.intent = undefined;
   return deferred ? { ...understanding, deferred } : understanding;

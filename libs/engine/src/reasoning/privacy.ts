@@ -15,7 +15,7 @@ const VAGUE = new Set(
 );
 const NUMBER =
   /\p{Nd}(?:\D{0,2}\p{Nd}){2}|(?:\b(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b\W*){3}/u;
-const LONG_NUMBER = /\p{Nd}(?:[ -]?\p{Nd}){11}/u;
+const CARD_NUMBER = String.raw`(?<!\d)\d(?:[ -]?\d){14,15}(?!\d)`;
 /** "My password is locked" is a complaint, and "my password is sunshine" is not. */
 const COMPLAINT = String.raw`(?:not|no|never|still|being|too|wrong|invalid|incorrect|lost|stolen|broken|gone|missing|\p{L}{3,}ed)(?![\p{L}\p{N}])`;
 
@@ -35,9 +35,11 @@ const patternsOf = derived((program: Program): { named: RegExp; stated: RegExp }
     });
   if (!names.length) return undefined;
   const name = String.raw`(?<!\p{L})(?:${names.join('|')})(?!\p{L})`;
+  const stated = String.raw`${name}\s*(?:[:=]|(?:is|was)\s)\s*(?!${COMPLAINT})\S`;
+  const isForCards = names.some((each) => each.includes('card'));
   return {
     named: new RegExp(name, 'u'),
-    stated: new RegExp(String.raw`${name}\s*(?:[:=]|(?:is|was)\s)\s*(?!${COMPLAINT})\S`, 'u'),
+    stated: new RegExp(isForCards ? `${stated}|${CARD_NUMBER}` : stated, 'u'),
   };
 });
 
@@ -46,7 +48,5 @@ export function mayHoldSecret(program: Program, message: string): boolean {
   const patterns = patternsOf(program);
   if (!patterns) return false;
   const text = spaced(message);
-  return (
-    LONG_NUMBER.test(text) || patterns.stated.test(text) || (patterns.named.test(text) && NUMBER.test(text))
-  );
+  return patterns.stated.test(text) || (patterns.named.test(text) && NUMBER.test(text));
 }

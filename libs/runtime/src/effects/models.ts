@@ -25,21 +25,18 @@ const connectionOf = ({ runtime, program, work }: TurnContext): Connection => ({
   signal: work.signal,
 });
 
-function offersSecret({ sensitive = [], ...question }: Question): boolean {
-  return sensitive.some(({ agent, fields }) => {
-    const { answers = {} } = understandByWords({
-      ...question,
-      agent,
-      open: fields,
-      filled: [],
-      asked: undefined,
+const secretsIn = ({ sensitive = [], ...question }: Question): NonNullable<Consulted['offered']> =>
+  sensitive.flatMap(({ agent, fields }) => {
+    const { answers } = understandByWords({ ...question, agent, open: fields, filled: [], asked: undefined });
+    return fields.flatMap(({ name, masking }) => {
+      const reading = answers?.[name.text];
+      return reading && masking ? { value: 'value' in reading ? reading.value : reading.text, masking } : [];
     });
-    return Object.keys(answers).length > 0;
   });
-}
 
 async function understand(question: Question, context: TurnContext): Promise<Understanding & Consulted> {
-  if (offersSecret(question)) return { ...understandByWords(question), withheld: true };
+  const offered = question.sensitive ? secretsIn(question) : [];
+  if (offered.length) return { ...understandByWords(question), offered };
   if (!question.consultation) return understandByWords(question);
   const { read } = await import('@handback/models');
   return read(connectionOf(context), question.consultation);
