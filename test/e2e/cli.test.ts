@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { handback, writeFiles } from '@handback/testing';
@@ -111,4 +111,18 @@ it('refuses a data folder that was first used with another secret', async () => 
     status: 1,
     stderr: expect.stringContaining('HANDBACK_SECRET is not the one'),
   });
+});
+
+it.each(['check', 'chat'])('%s loads neither Nest, a cluster driver nor an SDK', async (command) => {
+  // V8's coverage report lists every script that was loaded.
+  const NODE_V8_COVERAGE = join(dir, `loaded-by-${command}`);
+  await handback([command, 'examples/order-help'], { input: 'Hello\n', env: { ...env, NODE_V8_COVERAGE } });
+  const report = readFileSync(join(NODE_V8_COVERAGE, readdirSync(NODE_V8_COVERAGE)[0]), 'utf8');
+  const packages = [...new Set(report.match(/(?<=node_modules\/)[^/]+/g))];
+  expect(packages).toContain('commander');
+  expect(
+    packages.filter((name) =>
+      /^(@nestjs|ioredis|amqplib|bullmq|ai|@ai-sdk|@modelcontextprotocol|@a2a-js)$/.test(name),
+    ),
+  ).toEqual([]);
 });

@@ -64,11 +64,21 @@ async function talkThrough(stack, disturb) {
 
 describeCluster('a cluster', () => {
   let stack: Stack;
+  beforeAll(() => (stack = new Stack('cluster').add('examples/order-help')).start('executor'));
   afterAll(() => stack.stop());
 
   it('finishes the conversations of an executor that is killed, with no reply lost or doubled', async () => {
-    stack = await new Stack('cluster').add('examples/order-help').start('executor');
     await talkThrough(stack, () => stack.processes[1].kill('SIGKILL'));
+  });
+
+  it('queues ten messages behind a turn while no executor runs, and refuses the next', async () => {
+    const { sessionId } = await stack.chat('order-help', PARCEL);
+    const executor = stack.processes[2].child;
+    executor.kill('SIGSTOP');
+    const replies = Array.from({ length: 12 }, () => stack.chat('order-help', 'Hello', sessionId));
+    expect(await Promise.race(replies)).toMatchObject({ error: { code: 'QUEUE_FULL' }, retryAfterMs: 1000 });
+    executor.kill('SIGCONT');
+    expect((await Promise.all(replies)).filter(({ response }) => response)).toHaveLength(11);
   });
 });
 

@@ -81,7 +81,9 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
       turn,
       frame,
       'nothing_to_say',
-      cause === 'message' && !collected?.answered ? collected?.understanding : undefined,
+      (cause === 'message' || collected?.understanding.act === 'greeting') && !collected?.answered
+        ? collected?.understanding
+        : undefined,
     );
 }
 

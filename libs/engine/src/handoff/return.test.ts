@@ -253,6 +253,11 @@ describe('after the return', () => {
     expect(chat.events('resume_intent_skipped')).toMatchObject([{ reason: 'no_message' }]);
   });
 
+  it('a replayed greeting is met by asking what the customer needs', async () => {
+    const chat = await given(hotel('action: resume_intent'));
+    expect(await chat.say('Hello', 'R-12', 'BK-9')).toEqual(['Found you.', 'What can I help you with?']);
+  });
+
   it('a second replay in one turn is dropped, and traced', async () => {
     const agents = hotel('action: resume_intent').replace(
       'PASS: [room]',
