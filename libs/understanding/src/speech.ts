@@ -17,7 +17,6 @@ export interface Speech {
 
 /** These count only before a pause: "no, thanks" is a no, and "no heating upstairs" is not. */
 const NEED_PAUSE: Formula[] = ['yes', 'no', 'okay', 'bye', 'decline'];
-const PLAIN_ANSWERS = new Set(['yes', 'yeah', 'yep', 'yup', 'nope', 'nah', 'ja', 'nein', 'oui', 'non']);
 
 function yesOrNo(formulas: Formula[], bare: boolean): boolean | undefined {
   if (formulas.includes('unsure')) return undefined;
@@ -39,7 +38,7 @@ export function speechOf(message: Message, language: Language): Speech {
     const pauses =
       to === words.length ||
       gap.trim() !== '' ||
-      PLAIN_ANSWERS.has(words[at] ?? '') ||
+      language.plainAnswers.has(words[at] ?? '') ||
       (language.formulas.at(words, to) ?? language.openers.at(words, to)) !== undefined;
     if (NEED_PAUSE.includes(value) && !pauses && !(value === 'decline' && to - at > 1)) break;
     formulas.push(value);
@@ -68,8 +67,6 @@ export function isNegated(message: Message, at: number, language: Language, reac
   return false;
 }
 
-/** Pronouns that ask for a person only after "speak to": "I need someone to fix it" does not. */
-const VAGUE = new Set(['someone', 'somebody', 'anyone', 'people', 'alguien', 'jemand', 'jemanden', 'quelqu']);
 
 export function asksForPerson(message: Message, language: Language): boolean {
   const { words } = message;
@@ -91,7 +88,7 @@ export function asksForPerson(message: Message, language: Language): boolean {
     const end = people.skip(words, at);
     const next = words[end];
     if (next === undefined || gapBefore(message, end).trim()) return true;
-    if (VAGUE.has(words[at] ?? '') && to - from === 1) return false;
+    if (language.vaguePeople.has(words[at] ?? '') && to - from === 1) return false;
     // "I need a manager account" is about an account.
     return stopWords.has(next) || formulas.has(next) || !language.concepts.has(language.stem(next));
   });

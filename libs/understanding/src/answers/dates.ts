@@ -4,6 +4,7 @@ import type * as Chrono from 'chrono-node/en';
 import type * as Luxon from 'luxon';
 import { languageOf } from '../languages/language';
 import { library, remembered } from '../lazy';
+import { wordsOf } from '../message';
 import type { Setting } from './read-answer';
 
 const luxon = library<typeof Luxon>('luxon');
@@ -39,7 +40,7 @@ export function readDate({ type, temporal }: Field, text: string, { locale, time
   ).setZone(timeZone);
   const isAhead = (): boolean => date.startOf('day') > today;
   // "On Friday" and "3 March" are the latest such day when the field looks back.
-  if (temporal === 'past' && isAhead() && !start.isCertain('year') && !/next|pr[oó]xim|n[aä]chst|prochain/i.test(result.text))
+  if (temporal === 'past' && isAhead() && !start.isCertain('year') && !languageOf(locale).upcoming.in(wordsOf(result.text)).length)
     date = date.minus(start.isCertain('day') ? { years: 1 } : { weeks: 1 });
 
   if (temporal === 'past' && isAhead()) return { rejected: 'gather_date_not_in_past' };

@@ -82,7 +82,8 @@ function mentionAt(message: Message, label: Label, limit: number, language: Lang
   const isApart = (at: number): boolean => /[\s:#=]/.test(gapBefore(message, at));
   let from = label.to;
   while (from < limit && language.codeWords.has(words[from]) && isApart(from + 1)) from++;
-  const link = language.links.at(words, from);
+  const weakLink = language.weakLinks.at(words, from);
+  const link = weakLink ?? language.links.at(words, from);
   const isLinked = (link !== undefined && isApart(link.to)) || /[:=#]/.test(gapBefore(message, from));
   if (link && isApart(link.to)) from = link.to;
 
@@ -113,8 +114,7 @@ function mentionAt(message: Message, label: Label, limit: number, language: Lang
   if (kind === 'typed') return (isLinked || hasDigit(words[from]) || field.type === 'email') && !(isNumeric(field) && countsOther && !isAsked) ? mention : undefined;
   // "My address is wrong" gives no address.
   const looksLikeValue = isAsked || kind === 'story' || /^[^\p{Ll}]/u.test(candidate) || /:/.test(gapBefore(message, from));
-  const isStated = isLinked && !(link && ['of', 'at', 'de'].includes(words[link.from] ?? ''));
-  return isStated && looksLikeValue ? mention : undefined;
+  return isLinked && !weakLink && looksLikeValue ? mention : undefined;
 }
 
 /** What a message gives for the fields that it names, as in "my order number is A-77". */

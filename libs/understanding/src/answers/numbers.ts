@@ -20,8 +20,8 @@ const numberWords = perLanguage((_: object, { vocabulary }: Language): Phrases<n
   for (const [word, value] of Object.entries(vocabulary.numbers)) phrases.add(wordsOf(word), value);
   const written = (value: number): string[] => wordsOf(toCardinal(value));
   for (let value = 0; value < 100; value++) phrases.add(written(value), value);
-  // German writes all below a million as one word, and Spanish each hundred.
-  for (let value = 100; value < 1000; value++) if (written(value).length === 1) phrases.add(written(value), value);
+  // Spanish has a word for each hundred.
+  for (let value = 100; value < 1000; value += 100) if (written(value).length === 1) phrases.add(written(value), value);
   for (const scale of SCALES)
     for (const words of [written(scale), written(2 * scale)]) phrases.add(words.slice(-1), scale);
   return phrases;
@@ -53,32 +53,34 @@ function numeralValue(numeral: string, locale: string, money: boolean): number {
 }
 
 const NUMERAL =
-  /(?<![\p{L}\d]|[\p{L}\d][/.,:]|\p{L}-)((?<!\d\s?)[-−]|minus |menos |moins )?(\p{Sc} ?)?((?:\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+|\d+|(?=\.\d))(?:[.,]\d+)*)(?![\d]|[/:]\d)( ?\p{Sc})?(?: ?(\p{L}+))?/gu;
+  /(?<![\p{L}\d]|[\p{L}\d][/.,:]|\p{L}-)((?<!\d\s?)[-−])?(\p{Sc} ?)?((?:\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d))+|\d+|(?=\.\d))(?:[.,]\d+)*)(?![\d]|[/:]\d)( ?\p{Sc})?(?: ?(\p{L}+))?/gu;
 
 function numeralsIn(text: string, locale: string, language: Language, money: boolean): Amount[] {
   return [...text.matchAll(NUMERAL)].map(([, minus, before, numeral = '', after, unit = '']) => {
     const [word = ''] = wordsOf(unit);
     const spelled = word ? numberWords(language, language).at([word], 0)?.value : undefined;
-    const scale = SUFFIXES.get(word) ?? (spelled && (SCALES.includes(spelled) || spelled === 12) ? spelled : 1);
     const isMoney = Boolean(before ?? after) || language.currencies.has(word);
+    // "5m" may be metres.
+    const suffix = word === 'm' && !money && !isMoney ? NaN : SUFFIXES.get(word);
+    const scale = suffix ?? (spelled && SCALES.includes(spelled) ? spelled : 1);
     const value = numeralValue(numeral, locale, money || isMoney) * (minus ? -scale : scale);
     return { value: scale === 1 ? value : Number(value.toPrecision(15)), money: isMoney };
   });
 }
 
 function spelledIn(text: string, language: Language): Amount[] {
-  const { words } = messageOf(text.replace(/tausend/gi, ' $& '));
+  const { words } = messageOf(text.replace(/hundert|tausend/gi, ' $& '));
   const values: number[] = [];
   let [total, current, end] = [0, 0, -1];
   for (const { value, from, to } of numberWords(language, language).in(words)) {
     const joins = from === end || (from === end + 1 && language.and.has(words[end]));
-    const fits = SCALES.includes(value) || value === 12 || (current % 100 === 0 && (value < 100 || !current));
+    const fits = SCALES.includes(value) || (current % 100 === 0 && (value < 100 || !current));
     if (end < 0 || !joins || !fits) {
       values.push(0);
       total = current = 0;
     }
     if (value >= 1000) [total, current] = total && total < value ? [(total + current) * value, 0] : [total + (current || 1) * value, 0];
-    else if (value === 100 || (value === 12 && current % 100 > 0)) current = (current || 1) * value;
+    else if (value === 100) current = (current || 1) * value;
     else current += value;
     values[values.length - 1] = total + current;
     end = to;
@@ -90,7 +92,13 @@ function spelledIn(text: string, language: Language): Amount[] {
 
 /** The numbers in a text, in digits or else in words. */
 export function amountsIn(text: string, locale: string, language: Language, money: boolean): Amount[] {
+  const words = wordsOf(text);
+  const unclear = [{ value: NaN, money: false }];
+  if (language.vagueNumbers.in(words).length) return unclear;
   if (!/\d/.test(text)) return spelledIn(text, language);
+  // Only the word right after the digits is multiplied in, which "5 hundred thousand" would get wrong.
+  const scales = words.length > 2 ? numberWords(language, language).in(words).filter(({ value }) => SCALES.includes(value)) : [];
+  if (scales.some(({ from }, at) => scales[at - 1]?.to === from)) return unclear;
   const spaced = text.replace(/\b(usd|eur|gbp|chf)(?=\d)/gi, '¤');
   return numeralsIn(spaced, locale, language, money);
 }

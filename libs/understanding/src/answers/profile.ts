@@ -14,6 +14,8 @@ export interface Profile {
   takesQuestions: boolean;
   /** Its prompt cannot be answered with a yes or a no. */
   isOpen: boolean;
+  /** It holds a name or a place, which is never a sentence. */
+  isProperName: boolean;
   /** The ways to name it, as keys. The short ones leave out a word of its name. */
   labels: Phrases<'full' | 'short'>;
   subject: Subject;
@@ -68,6 +70,7 @@ export const profileOf = perLanguage((field: Field, language): Profile => {
   return {
     kind: isTyped(field) ? 'typed' : isStory ? 'story' : isCode ? 'code' : 'phrase',
     takesQuestions,
+    isProperName: field.type === 'location' || keysOf(name, language).some((key) => key === '#name' || key === '#address'),
     isOpen: !prompt.length || OPEN_PROMPTS.in(prompt).length > 0,
     labels: labelsOf(field, language),
     subject: new Subject(termsOf([...name, ...prompt], language)),

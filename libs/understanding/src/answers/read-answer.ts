@@ -32,6 +32,7 @@ export const isNumeric = ({ type }: Field): boolean => type === 'number' || type
 const rejectionOf = ({ type }: Field): Reading => ({ rejected: REJECTIONS[type] ?? 'gather_invalid_value' });
 
 function readNumber(field: Field, candidate: Value, { locale }: Setting, language: Language): Reading {
+  if (field.type === 'currency' && textOf(candidate).includes('%')) return rejectionOf(field);
   const amounts =
     typeof candidate === 'number'
       ? [{ value: candidate, money: false }]

@@ -32,7 +32,7 @@ function valueText({ message, speech, language }: Reply, field: Field): string {
   let to = words.length;
   for (let at = Math.max(from + 1, words.length - 4); at < to; at++) {
     const match = language.formulas.at(words, at);
-    const isPolite = match?.value === 'thanks' || (match?.value === 'filler' && (/^(p|bitte|s)/.test(words[at] ?? '') || /,/.test(gapBefore(message, at))));
+    const isPolite = match?.value === 'thanks' || language.please.at(words, at) !== undefined;
     if (isPolite && /\s/.test(gapBefore(message, at)) && language.formulas.skip(words, at) === words.length) to = at;
   }
   const value = text.slice(from ? ends[from - 1] : 0, to < words.length ? starts[to] : undefined);
@@ -70,22 +70,21 @@ function staysOnSubject({ message, speech, language }: Reply, field: Field): boo
 
 function isRequest(field: Field, reply: Reply): boolean {
   const { message, speech, language } = reply;
-  const { kind, takesQuestions } = profileOf(field, language);
+  const { kind, takesQuestions, isProperName } = profileOf(field, language);
   const { opener } = speech;
   const hasMark = /[?¿？]/.test(message.text);
-  if (kind === 'story') {
-    if (takesQuestions) return false;
-    // "When I open the app it crashes" is no question.
-    if (opener === 'question') return message.text.trimEnd().endsWith('?') || (message.words.length < 7 && reply.topic() !== undefined);
-    return opener === 'errand' && reply.topic() === 'other' && !staysOnSubject(reply, field) && field.type !== 'free_text' && /^(?!.*reason)/i.test(field.name.text);
-  }
+  // "When I open the app it crashes" is no question, and "I want to return it" may be the reason asked for.
+  if (kind === 'story')
+    return !takesQuestions && opener === 'question' && (message.text.trimEnd().endsWith('?') || (message.words.length < 7 && reply.topic() !== undefined));
   if (opener === 'question') return true;
   if (opener === 'errand') return !staysOnSubject(reply, field) && (kind === 'phrase' || (field.type !== 'enum' && reply.topic() === 'other'));
   if (kind !== 'phrase') return false;
   if (hasMark && message.words.length - speech.body > 2) return true;
   // A name or a product may hold an intent's word; a change of topic is a sentence.
   const rest = message.words.slice(speech.body);
-  const isSentence = opener === 'wish' || (rest.length > 2 && rest.some((word) => language.sentenceWords.has(word)));
+  const signs = rest.filter((word) => language.sentenceWords.has(word)).length;
+  if (isProperName && signs > 1 && !opener && !hasDigit(message.text)) return true;
+  const isSentence = opener === 'wish' || (rest.length > 2 && signs > 0);
   return (isSentence || hasMark) && reply.topic() === 'other' && !termsOf(rest, language).some((term) => !term.weak && profileOf(field, language).subject.covers(term));
 }
 

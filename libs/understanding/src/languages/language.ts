@@ -1,6 +1,9 @@
 import { library, once, remembered } from '../lazy';
 import { Phrases } from '../phrases';
+import { GERMAN } from './de';
 import { ENGLISH } from './en';
+import { SPANISH } from './es';
+import { FRENCH } from './fr';
 import type { Concept, Formula, Opener, Vocabulary } from './vocabulary';
 
 type List = { [Key in keyof Vocabulary]: Vocabulary[Key] extends string ? Key : never }[keyof Vocabulary];
@@ -42,7 +45,7 @@ function compile(vocabulary: Vocabulary): Language {
   return {
     ...(Object.fromEntries(lists) as Record<List, Phrases>),
     vocabulary,
-    formulas: meaningsOf(vocabulary.formulas, { yes: 'yes, true', no: 'no, false', okay: 'ok, okay' }),
+    formulas: meaningsOf(vocabulary.formulas, { filler: vocabulary.please, yes: 'yes, true', no: 'no, false', okay: 'ok, okay' }),
     openers: meaningsOf(vocabulary.openers),
     concepts,
     stem: (word) => (word.length > LONGEST_WORD || /\d/.test(word) ? word : stem(word)),
@@ -50,7 +53,7 @@ function compile(vocabulary: Vocabulary): Language {
 }
 
 const english = once(() => compile(ENGLISH));
-const LANGUAGES = new Map([['en', english]]);
+const LANGUAGES = new Map([['es', once(() => compile(SPANISH))], ['de', once(() => compile(GERMAN))], ['fr', once(() => compile(FRENCH))]]);
 
 /** A language with no vocabulary of its own is read as English. */
 export const languageOf = remembered(200, (locale): Language =>

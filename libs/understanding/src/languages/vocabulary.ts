@@ -47,7 +47,12 @@ export interface Vocabulary {
   negations: string;
   /** What follows these is not wanted. */
   refusals: string;
+  please: string;
+  /** A yes or a no that stays one when the sentence runs on. */
+  plainAnswers: string;
   people: string;
+  /** These ask for a person only after "speak to": "I need someone to fix it" does not. */
+  vaguePeople: string;
   /** Verbs that ask for whoever follows them. */
   contact: string;
   /** Words that may stand between such a verb and the person. */
@@ -64,6 +69,9 @@ export interface Vocabulary {
   sentenceWords: string;
   /** Between a field's name and its value. */
   links: string;
+  /** These lead to a number or a code, as in "a refund of 40", and not to a text. */
+  weakLinks: string;
+  upcoming: string;
   /** Ends the name of a field that holds a code. */
   codeWords: string;
   /** Takes back the previous answer. */
@@ -71,4 +79,6 @@ export interface Vocabulary {
   currencies: string;
   /** Number words that the number library does not write. */
   numbers: Record<string, number>;
+  /** Words that change an amount in a way that is not worked out, so that it is asked for again. */
+  vagueNumbers: string;
 }
