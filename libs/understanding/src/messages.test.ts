@@ -386,9 +386,12 @@ const MORE_ENGLISH = `
   somebody stole it => <invalid>
 `;
 
-it.each([ENGLISH, OTHER_LANGUAGES, MORE_ENGLISH].flatMap(rowsOf))('%s, %s: "%s" gives %s', (locale, asked, text, label) => {
-  expect(read(asked, text, locale)).toBe(label);
-});
+it.each([ENGLISH, OTHER_LANGUAGES, MORE_ENGLISH].flatMap(rowsOf))(
+  '%s, %s: "%s" gives %s',
+  (locale, asked, text, label) => {
+    expect(read(asked, text, locale)).toBe(label);
+  },
+);
 
 // Nothing is tuned on these, so that they measure how the reader does on messages that it has not met.
 const UNTUNED = `
@@ -478,21 +481,36 @@ const UNTUNED = `
 `;
 
 it('reads most messages that it was not tuned on, and seldom acts on a wrong reading', () => {
-  const rows = rowsOf(UNTUNED).map(([locale, asked, text, label]) => ({ text, label, got: read(asked, text, locale) }));
+  const rows = rowsOf(UNTUNED).map(([locale, asked, text, label]) => ({
+    text,
+    label,
+    got: read(asked, text, locale),
+  }));
   const missed = rows.filter(({ label, got }) => label !== got);
   const wrong = missed.filter(({ got }) => got !== 'none' && !got.startsWith('<'));
-  console.log(rows.length, missed.length, JSON.stringify(missed), wrong.length);
-  expect(missed.length).toBeLessThanOrEqual(99);
-  expect(wrong.length).toBeLessThanOrEqual(98);
+  expect(missed.length).toBeLessThanOrEqual(12);
+  expect(wrong.length).toBeLessThanOrEqual(1);
 });
 
-it.each(['1,', '1 ', 'a', 'a@', 'a.', 'order ', 'my name is A ', 'speak to a ', 'no ', '(1', "l'", ' ', 'order 1 ', 'human '])(
-  'reads a message of 16,000 characters made of "%s" for every kind of field',
-  (piece) => {
-    const text = piece.repeat(16_000 / piece.length);
-    for (const asked of form.fields) {
-      const question = { ...base, locale: 'en-US', text, agent: desk, open: form.fields, asked };
-      expect(understandByWords(question).act).toBeDefined();
-    }
-  },
-);
+it.each([
+  '1,',
+  '1 ',
+  'a',
+  'a@',
+  'a.',
+  'order ',
+  'my name is A ',
+  'speak to a ',
+  'no ',
+  '(1',
+  "l'",
+  ' ',
+  'order 1 ',
+  'human ',
+])('reads a message of 16,000 characters made of "%s" for every kind of field', (piece) => {
+  const text = piece.repeat(16_000 / piece.length);
+  for (const asked of form.fields) {
+    const question = { ...base, locale: 'en-US', text, agent: desk, open: form.fields, asked };
+    expect(understandByWords(question).act).toBeDefined();
+  }
+});
