@@ -25,5 +25,6 @@ export async function removeNamespace(
   const connection = await connect(AMQP_URL);
   const channel = await connection.createChannel();
   for (const queue of QUEUES) await channel.deleteQueue(`${namespace}.${queue}`);
+  await channel.deleteExchange(`${namespace}.events`);
   await connection.close();
 }

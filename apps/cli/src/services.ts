@@ -7,6 +7,7 @@ const SERVICES = new Map<string, () => Promise<Type>>([
   ['router', async () => (await import('@handback/router')).RouterModule],
   ['executor', async () => (await import('@handback/executor')).ExecutorModule],
   ['delegate-worker', async () => (await import('@handback/delegate-worker')).DelegateWorkerModule],
+  ['escalation', async () => (await import('@handback/escalation')).EscalationModule],
   ['desk-connector', async () => (await import('@handback/desk-connector')).DeskConnectorModule],
 ]);
 

@@ -6,6 +6,7 @@ import { EventStreams } from './event-streams';
 import { EventsController } from './events.controller';
 import { RemoteCallbacksController } from './remote-callbacks.controller';
 import { SessionsController } from './sessions.controller';
+import { SlaController } from './sla.controller';
 import { TasksController } from './tasks.controller';
 import { TranscriptsController } from './transcripts.controller';
 
@@ -16,6 +17,7 @@ import { TranscriptsController } from './transcripts.controller';
     SessionsController,
     EscalationController,
     TasksController,
+    SlaController,
     DeskController,
     EventsController,
     TranscriptsController,

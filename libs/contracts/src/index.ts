@@ -16,3 +16,4 @@ export * from './settings/business-hours';
 export * from './settings/sla';
 export * from './settings/tools';
 export * from './settings/model';
+export * from './api/sla';

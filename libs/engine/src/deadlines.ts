@@ -5,6 +5,7 @@ import { escalationDeadlines } from './escalation/deadlines';
 import { takeBack } from './handoff/return';
 import { remoteDeadlines } from './remote/handoff';
 import { activeFrame, endSession, hasEnded, type Session } from './session';
+import { slaDeadline } from './sla/deadlines';
 import type { Turn } from './turn';
 
 /** Something that happens by itself unless an input comes first. */
@@ -39,7 +40,9 @@ export function nextDeadline(program: Program, session: Session): Deadline | und
   const own = session.flagged
     ? []
     : [idleDeadline(program, session), ...returnDeadlines(session), ...remoteDeadlines(session)];
-  return [...escalationDeadlines(program, session), ...own].sort((a, b) => a.at - b.at)[0];
+  return [...[slaDeadline(session) ?? []].flat(), ...escalationDeadlines(program, session), ...own].sort(
+    (a, b) => a.at - b.at,
+  )[0];
 }
 
 /** Fires what is overdue, in order, so that the outcome does not depend on how late the timer was. */

@@ -5,7 +5,7 @@ export type { TaskCommand } from './escalation/inbox';
 export * from './escalation/task';
 export { taskView, transferView } from './escalation/views';
 export type * from './inputs';
-export type { Outgoing, TaskChange } from './outbox';
+export type { Outgoing, TaskChange, TaskNews } from './outbox';
 export type { LineKey } from './lines/lines';
 export { withoutExpired, withWrite, type Facts, type FactWrite } from './memory/facts';
 export { loadMemoryEffect, saveMemoryEffect, type Owner } from './memory/persistent';
@@ -23,3 +23,5 @@ export { understandEffect, type Form, type Question, type Reading, type Understa
 export { Calendar } from './sla/business-hours';
 export { runErrand } from './delegate/child';
 export * from './delegate/effect';
+export { hasMissed, policyFor, responseDue, standingOf } from './sla/clock';
+export { slaDeadline } from './sla/deadlines';

@@ -1,9 +1,28 @@
-import type { DeskCommand, DeskOpening } from '@handback/contracts';
+import type { DeskCommand, DeskOpening, Target } from '@handback/contracts';
 import type { Task } from './escalation/task';
 import type { Turn } from './turn';
 
 export type TaskChange =
-  'created' | 'assigned' | 'claimed' | 'warning' | 'raised' | 'resolved' | 'expired' | 'cancelled';
+  | 'created'
+  | 'assigned'
+  | 'claimed'
+  | 'responded'
+  | 'warning'
+  | 'breached'
+  | 'raised'
+  | 'resolved'
+  | 'expired'
+  | 'cancelled';
+
+export interface TaskNews {
+  to: 'task';
+  change: TaskChange;
+  at: number;
+  /** As the change left it. */
+  task: Task;
+  /** What a warning or a breach is about. */
+  target?: Target;
+}
 
 /** Something that leaves the session in the same commit as its turn. */
 export type Outgoing =
@@ -13,8 +32,14 @@ export type Outgoing =
       /** The engine holds neither the transcript nor the version, so the runtime adds them. */
       command: Exclude<DeskCommand, DeskOpening> | Omit<DeskOpening, 'history' | 'version'>;
     }
-  | { to: 'task'; change: TaskChange; at: number; /** As the change left it. */ task: Task };
+  | TaskNews;
 
-export function announceTask(turn: Turn, change: TaskChange, task: Task, at = turn.now): void {
-  turn.outbox.push({ to: 'task', change, at, task: { ...task } });
+export function announceTask(
+  turn: Turn,
+  change: TaskChange,
+  task: Task,
+  at = turn.now,
+  target?: Target,
+): void {
+  turn.outbox.push({ to: 'task', change, at, task: { ...task }, target });
 }

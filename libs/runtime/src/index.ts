@@ -17,3 +17,8 @@ export { connectionKey, linkKey, type TransferInput } from './transfers/stored';
 export * from './transfers/transfer-run';
 export * from './delegates/delegate-run';
 export { isCallbackToken, REMOTE_CALLBACKS } from './remote/callbacks';
+export { SLA_JOBS } from './sla/commit';
+export * from './sla/csv';
+export * from './sla/figures';
+export { NOTIFICATION, notificationRun } from './sla/notifications';
+export { pruneTotals } from './sla/totals';

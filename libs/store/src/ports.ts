@@ -5,6 +5,8 @@ export interface Bus {
   call(queue: string, runId: string): void;
   /** A message is acknowledged once the handler settles. */
   consume(queue: string, handler: (message: unknown) => Promise<void>): Promise<void>;
+  /** Puts a persistent event on the topic exchange, and resolves once the broker has it. Absent where there is no broker. */
+  publish?(routingKey: string, id: string, json: string): Promise<void>;
   isUp(): boolean;
   close(): Promise<void>;
 }

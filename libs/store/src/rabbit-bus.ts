@@ -2,6 +2,7 @@ import {
   connect,
   type Channel,
   type ChannelModel,
+  type ConfirmChannel,
   type ConsumeMessage,
   type RecoveringChannelModel,
 } from 'amqplib';
@@ -14,11 +15,14 @@ type Handler = (message: unknown) => Promise<void>;
 const PREFETCH = 16;
 /** By then a sweep has found the work. */
 const CALL_TTL_MS = 60_000;
+const CONFIRM_WITHIN_MS = 15_000;
 
 export class RabbitBus implements Bus {
   private readonly handlers = new Map<string, Handler>();
   private connection?: RecoveringChannelModel;
   private channel?: Channel;
+  /** Calls need no confirms, so events have a channel of their own. */
+  private events?: ConfirmChannel;
   private blocked = false;
 
   private constructor(
@@ -44,17 +48,21 @@ export class RabbitBus implements Bus {
   }
 
   private async setUp(model: ChannelModel): Promise<void> {
-    const channel = await model.createChannel();
-    channel.on('error', (error) => this.onError(error, 'RabbitMQ'));
-    channel.on('close', () => {
-      if (this.channel === channel) this.channel = undefined;
-      // Recovery watches the connection only, so a lost channel must take that down too.
-      model.close().catch(() => undefined);
-    });
+    const [channel, events] = [await model.createChannel(), await model.createConfirmChannel()];
+    for (const each of [channel, events])
+      each
+        .on('error', (error) => this.onError(error, 'RabbitMQ'))
+        .on('close', () => {
+          if (this.channel === channel) this.channel = undefined;
+          // Recovery watches the connection only, so a lost channel must take that down too.
+          model.close().catch(() => undefined);
+        });
+    await events.assertExchange(`${this.namespace}.events`, 'topic', { durable: true });
     await channel.prefetch(PREFETCH);
     // A map's iterator also visits the handlers that are added while this waits.
     for (const [queue, handler] of this.handlers) await this.subscribe(channel, queue, handler);
     this.blocked = false;
+    this.events = events;
     this.channel = channel;
   }
 
@@ -84,6 +92,19 @@ export class RabbitBus implements Bus {
       this.onError(error, 'RabbitMQ');
     }
   });
+
+  async publish(routingKey: string, messageId: string, json: string): Promise<void> {
+    const { events } = this;
+    if (!events || !this.isUp()) throw new Error('RabbitMQ cannot be reached.');
+    const options = { persistent: true, messageId, contentType: 'application/json' };
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve, reject) => {
+      timer = setTimeout(() => reject(new Error('RabbitMQ did not confirm the event.')), CONFIRM_WITHIN_MS);
+      events.publish(`${this.namespace}.events`, routingKey, Buffer.from(json), options, (error: unknown) =>
+        error ? reject(error) : resolve(),
+      );
+    }).finally(() => clearTimeout(timer));
+  }
 
   async consume(queue: string, handler: Handler): Promise<void> {
     this.handlers.set(queue, handler);

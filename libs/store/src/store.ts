@@ -14,6 +14,7 @@ export type Operation =
   | [op: 'append', key: string, value: string, channel: string, tag: string]
   | [op: 'score', index: string, member: string, score: number]
   | [op: 'unscore', index: string, member: string]
+  /** A counter that comes to zero is removed. */
   | [op: 'increment', key: string, field: string, amount: number]
   /** Adds an input to a run's mailbox, starting the run if need be. */
   | [op: 'send', kind: string, id: string, input: string]
@@ -97,6 +98,8 @@ export interface Store {
   due(kind: string, now: number, limit: number): Promise<Scored[]>;
   /** An atomic write under no lease. */
   write(home: string, operations: Operation[], now: number): Promise<void>;
+  /** The same write in each shard, for what all of them hold a part of. */
+  writeEverywhere(operations: Operation[], now: number): Promise<void>;
 
   /** Undefined for a run that does not exist, and empty for one that has finished no input yet. */
   state(run: Run): Promise<string | undefined>;

@@ -44,6 +44,12 @@ export const RecordedResolution = Resolution.extend({
 });
 export type RecordedResolution = z.infer<typeof RecordedResolution>;
 
+export const Target = z.enum(['first_response', 'resolution']);
+export type Target = z.infer<typeof Target>;
+
+export const Standing = z.enum(['on_track', 'at_risk', 'breached']);
+export type Standing = z.infer<typeof Standing>;
+
 export const HumanTask = z.object({
   id: z.string(),
   sessionId: z.string(),
@@ -65,6 +71,7 @@ export const HumanTask = z.object({
   level: z.number(),
   createdAt: z.string(),
   dueAt: z.string(),
+  sla: z.object({ standing: Standing, respondBy: z.string().optional(), missed: z.array(Target) }),
   firstResponseAt: z.string().optional(),
   closedAt: z.string().optional(),
   assignedTo: z.string().optional(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DAY, Duration } from '../duration';
+import { Priority } from '../api/tasks';
 import { BusinessHours } from './business-hours';
 import { Address, Text } from './connections';
 
@@ -36,14 +37,8 @@ const Targets = z.strictObject({
 });
 
 const Policy = Targets.partial().extend({
-  name: Name.optional(),
   queue: oneOrMany(Name).optional(),
-  priority: oneOrMany(
-    z
-      .string()
-      .toLowerCase()
-      .pipe(z.enum(['low', 'medium', 'high', 'critical'])),
-  ).optional(),
+  priority: oneOrMany(z.string().toLowerCase().pipe(Priority)).optional(),
 });
 
 const Webhook = z.strictObject({

@@ -5,6 +5,7 @@ import { sayLine, type LineKey } from '../lines/lines';
 import { store } from '../memory/write';
 import { announceTask } from '../outbox';
 import { activeFrame } from '../session';
+import { noteResponse } from '../sla/respond';
 import type { Turn } from '../turn';
 import { mute } from './muting';
 import { resumeUnanswered } from './resume';
@@ -29,7 +30,7 @@ export function closeTask(
   if (!isOpen(task)) return;
   const status = STATUS_OF[outcome];
   Object.assign(task, { status, outcome, closedAt: at, resolution });
-  if (status === 'completed') task.firstResponseAt ??= at;
+  if (status === 'completed') noteResponse(turn, task, at);
   else turn.trace(activeFrame(turn.session), `escalation_${status}`, { taskId: task.id, outcome });
   announceTask(turn, status === 'completed' ? 'resolved' : status, task, at);
 }

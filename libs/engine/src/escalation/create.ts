@@ -1,4 +1,4 @@
-import { DAY, type Priority } from '@handback/contracts';
+import type { Priority } from '@handback/contracts';
 import { isEmpty, type Values } from '@handback/language';
 import { sayLine } from '../lines/lines';
 import { scrub } from '../memory/masking';
@@ -6,6 +6,7 @@ import { scopeOf } from '../memory/scope';
 import { store } from '../memory/write';
 import { announceTask } from '../outbox';
 import type { Frame } from '../session';
+import { startClock } from '../sla/clock';
 import type { Turn } from '../turn';
 import { latestTask, numberOfTask, type Task } from './task';
 
@@ -50,10 +51,12 @@ export function createTask(
     context: contextOf(turn, frame),
     level: 0,
     createdAt: now,
-    dueAt: now + DAY,
+    dueAt: now,
+    sla: {},
     ...details,
     reason: [...scrub(session, details.reason)].slice(0, MAX_REASON_LENGTH).join(''),
   };
+  startClock(turn.program.settings, task);
   session.tasks = [...(session.tasks ?? []), task].slice(-MAX_TASKS);
   session.flagged = true;
   session.status = 'escalated';

@@ -10,6 +10,7 @@ import type { Steps } from '../effect';
 import { scrub } from '../memory/masking';
 import { announceTask } from '../outbox';
 import { activeFrame } from '../session';
+import { noteResponse } from '../sla/respond';
 import type { Answer, Turn } from '../turn';
 import { closeTask, dropTask, release, withdraw } from './close';
 import { applyAction } from './resume';
@@ -48,7 +49,7 @@ function refusalOf(task: Task, command: TaskCommand): Refused | undefined {
 export function claim(turn: Turn, task: Task, claimedBy?: string): void {
   if (!isOpen(task) || task.status === 'in_progress') return;
   Object.assign(task, { status: 'in_progress', claimedBy });
-  task.firstResponseAt ??= turn.now;
+  noteResponse(turn, task);
   turn.trace(activeFrame(turn.session), 'escalation_claimed', { taskId: task.id, claimedBy });
   announceTask(turn, 'claimed', task);
 }

@@ -8,6 +8,7 @@ import {
 } from '@handback/contracts';
 import type { Values } from '@handback/language';
 import type { Session } from '../session';
+import type { SlaClock } from '../sla/clock';
 
 /** A live link to a person at a desk, and its record afterwards. */
 export interface Transfer {
@@ -52,6 +53,7 @@ export interface Task {
   level: number;
   createdAt: number;
   dueAt: number;
+  sla: SlaClock;
   /** When a person first claimed it, answered it or joined its transfer. */
   firstResponseAt?: number;
   closedAt?: number;

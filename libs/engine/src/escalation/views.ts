@@ -1,5 +1,6 @@
 import { sessionOfTask, type HumanTask, type TransferRecord } from '@handback/contracts';
 import type { Program } from '@handback/language';
+import { standingOf } from '../sla/clock';
 import { isOpen, type Task, type Transfer, type Transferred } from './task';
 
 const iso = (at: number): string => new Date(at).toISOString();
@@ -30,6 +31,11 @@ export function taskView(task: Task): HumanTask {
     level,
     createdAt: iso(task.createdAt),
     dueAt: iso(task.dueAt),
+    sla: {
+      standing: standingOf(task),
+      respondBy: isoIfSet(task.sla.respondBy),
+      missed: task.sla.missed ?? [],
+    },
     firstResponseAt: isoIfSet(task.firstResponseAt),
     closedAt: isoIfSet(task.closedAt),
     assignedTo,

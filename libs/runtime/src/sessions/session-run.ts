@@ -13,6 +13,8 @@ import type { Result, RunKind, Work } from '@handback/runner';
 import type { Operation } from '@handback/store';
 import { hostOf, perform } from '../effects/perform';
 import type { Runtime } from '../runtime';
+import { recount, slaJob, slaMarkOf, slaOperations } from '../sla/commit';
+import { eraseNotifications } from '../sla/notifications';
 import { eraseTransfers } from '../transfers/stored';
 import { listingsOf, relist, type Listing } from './listings';
 import { dispatch } from './outbox';
@@ -66,24 +68,32 @@ async function takeInput(
   const host = hostOf(runtime, work);
   const listed = state ? listingsOf(state.session) : [];
   const session = state?.session ?? openSession(program, opening as NonNullable<typeof opening>, host);
+  const before = slaMarkOf(session);
   if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at)
-    return erase(work, listed, eraseTransfers(runtime, runId, session));
+    return erase(work, listed, [
+      ...eraseTransfers(runtime, runId, session),
+      ...eraseNotifications(runId, program.settings, session),
+      ...recount(session.projectId, before.open),
+    ]);
 
   const { outbox, ...outcome } = await outcomeOf(program, session, input, host);
   const record: TurnRecord = { format: 1, seq, at, ...outcome };
   const stored: StoredSession = { format: 1, version: start.version, session };
+  const sender = { runtime, runId, program, stored, record };
+  const after = slaMarkOf(session);
   const operations: Operation[] = [
     ['append', turnsKey(runId), JSON.stringify(record), replyTo?.channel ?? '', replyTo?.tag ?? ''],
     ...relist(listed, listingsOf(session)),
+    ...slaOperations(before, after, outbox, sender),
   ];
-  if (outbox.length)
-    operations.push(...(await dispatch(outbox, { runtime, runId, program, stored, record })));
+  if (outbox.length) operations.push(...(await dispatch(outbox, sender)));
   if (record.said.length || record.action === 'complete')
     operations.push(['announce', eventsChannel(runId), String(seq)]);
   return {
     state: stored,
     operations,
     wakeAt: nextDeadline(program, session)?.at ?? erasedAt(program, session),
+    afterCommit: slaJob(runtime, runId, before, after),
   };
 }
 

@@ -5,6 +5,7 @@ import {
   sessionOfTask,
   type EscalationReply,
   type HumanTask,
+  type StandingQuery,
   type TaskQuery,
   type TaskStatus,
   type TransferQuery,
@@ -14,7 +15,7 @@ import { latestTask, taskView, transferView, type Task, type TaskCommand } from 
 import type { Scored, ScoreRange } from '@handback/store';
 import type { Runtime } from '../runtime';
 import type { SessionRef } from '../sessions/stored';
-import { taskIndex, transferIndex, urgencyRange } from './listings';
+import { standingIndex, taskIndex, transferIndex, urgencyRange } from './listings';
 
 /** A stretch of a list that has one order. */
 interface Part extends ScoreRange {
@@ -127,6 +128,20 @@ export class Inbox {
       ? { min: score + 1, max: from }
       : { min: from ?? order.min, max: score - 1 };
     return this.runtime.store.count(indexes, range);
+  }
+
+  /** The open tasks that are at risk, or in breach, by urgency. */
+  async byStanding(
+    projectId: string,
+    { standing, queue, priority, offset, limit }: StandingQuery,
+  ): Promise<{ total: number; data: HumanTask[] }> {
+    const { store } = this.runtime;
+    const [indexes, range] = [[standingIndex(projectId, standing, queue)], urgencyRange(priority)];
+    const [total, page] = await Promise.all([
+      store.count(indexes, range),
+      store.page(indexes, { ...range, offset, limit }),
+    ]);
+    return { total, data: (await this.findAll(projectId, page)).map(({ task }) => taskView(task)) };
   }
 
   /** The most urgent first, and then the one that has waited longest. */

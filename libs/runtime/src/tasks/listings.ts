@@ -1,5 +1,5 @@
-import { Priority, type TaskStatus } from '@handback/contracts';
-import { isLive, isOpen, type Task } from '@handback/engine';
+import { Priority, type Standing, type TaskStatus } from '@handback/contracts';
+import { isLive, isOpen, standingOf, type Task } from '@handback/engine';
 import type { ScoreRange } from '@handback/store';
 import type { Listing } from '../sessions/listings';
 
@@ -32,6 +32,9 @@ export const taskIndex = (projectId: string, status: TaskStatus, filter: TaskFil
 export const transferIndex = (projectId: string, status: 'waiting' | 'active', queue?: string): string =>
   `transfers:${projectId}:${status}${facetsOf({ queue }).join('')}`;
 
+export const standingIndex = (projectId: string, standing: Standing, queue?: string): string =>
+  `sla:${projectId}:${standing}${facetsOf({ queue }).join('')}`;
+
 const floorOf = (priority: Priority): number => Priority.options.indexOf(priority) * BAND;
 
 export const urgencyRange = (priority?: Priority): ScoreRange =>
@@ -53,6 +56,10 @@ export function taskListings(projectId: string, task: Task): Listing[] {
       [taskIndex(projectId, status)],
     )
     .map((index): Listing => [index, id, score]);
+  const standing = standingOf(task);
+  if (isOpen(task) && standing !== 'on_track')
+    for (const each of [undefined, queue])
+      listings.push([standingIndex(projectId, standing, each), id, score]);
   if (!isLive(transfer)) return listings;
   const stage = transfer.status === 'active' ? 'active' : 'waiting';
   const indexes = [transferIndex(projectId, stage), transferIndex(projectId, stage, queue)];

@@ -114,6 +114,11 @@ export class RedisStore implements Store {
     await this.scripts.run_write(this.shardOf(home), this.pushOperations([now], operations));
   }
 
+  async writeEverywhere(operations: Operation[], now: number): Promise<void> {
+    const args = this.pushOperations([now], operations);
+    await Promise.all(this.shards.map((shard) => this.scripts.run_write(shard, args)));
+  }
+
   async state({ kind, id }: Run): Promise<string | undefined> {
     const [head, state] = await this.redis.hmget(`${this.shardOf(id)}run:${kind}:${id}`, 'h', 's');
     return head ? (state ?? '') : undefined;

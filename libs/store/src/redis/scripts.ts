@@ -33,7 +33,9 @@ local function apply(i, now)
     elseif op == 'announce' then redis.call('PUBLISH', a, b); i = i + 3
     elseif op == 'score' then redis.call('ZADD', shard .. a, c, b); i = i + 4
     elseif op == 'unscore' then redis.call('ZREM', shard .. a, b); i = i + 3
-    elseif op == 'increment' then redis.call('HINCRBY', shard .. a, b, c); i = i + 4
+    elseif op == 'increment' then
+      if redis.call('HINCRBY', shard .. a, b, c) == 0 then redis.call('HDEL', shard .. a, b) end
+      i = i + 4
     elseif op == 'put' then redis.call('SET', shard .. a, b); i = i + 3
     elseif op == 'putIfAbsent' then redis.call('SET', shard .. a, b, 'NX'); i = i + 3
     elseif op == 'delete' then redis.call('UNLINK', shard .. a); i = i + 2

@@ -61,11 +61,16 @@ export class SqliteStore implements Store {
       case 'unscore':
         return db.run('DELETE FROM scores WHERE name = ? AND member = ?', operation[1], operation[2]);
       case 'increment':
-        return db.run(
+        db.run(
           'INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3',
           operation[1],
           operation[2],
           operation[3],
+        );
+        return db.run(
+          'DELETE FROM counters WHERE key = ? AND field = ? AND amount = 0',
+          operation[1],
+          operation[2],
         );
       case 'send':
         return runs.accept(
@@ -120,6 +125,10 @@ export class SqliteStore implements Store {
 
   write(_home: string, operations: Operation[], now: number): Promise<void> {
     return this.db.transact(() => this.applyAll(operations, now));
+  }
+
+  writeEverywhere(operations: Operation[], now: number): Promise<void> {
+    return this.write('', operations, now);
   }
 
   async state({ kind, id }: Run): Promise<string | undefined> {

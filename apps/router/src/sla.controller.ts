@@ -1,0 +1,47 @@
+import type { Readable } from 'node:stream';
+import { ExportQuery, SlaQuery, StandingQuery, type SlaReply, type TaskList } from '@handback/contracts';
+import { Runtime, slaFigures, tasksCsv } from '@handback/runtime';
+import { Needs } from '@handback/service';
+import { Controller, Get, Inject, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { pageOf, PROJECT_PATH, ProjectParam } from './parameters';
+
+@Controller(`${PROJECT_PATH}/sla`)
+export class SlaController {
+  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+
+  @Get()
+  @Needs('sla:read')
+  async figures(
+    @ProjectParam() projectId: string,
+    @Query({ schema: SlaQuery }) query: SlaQuery,
+  ): Promise<SlaReply> {
+    await this.runtime.projects.current(projectId);
+    return { success: true, data: await slaFigures(this.runtime, projectId, query) };
+  }
+
+  @Get('tasks')
+  @Needs('task:read')
+  async tasks(
+    @ProjectParam() projectId: string,
+    @Query({ schema: StandingQuery }) query: StandingQuery,
+  ): Promise<TaskList> {
+    await this.runtime.projects.current(projectId);
+    const { total, data } = await this.runtime.inbox.byStanding(projectId, query);
+    return { ...pageOf(total, query), data };
+  }
+
+  @Get('tasks.csv')
+  @Needs('task:read')
+  async csv(
+    @ProjectParam() projectId: string,
+    @Query({ schema: ExportQuery }) query: ExportQuery,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Readable> {
+    await this.runtime.projects.current(projectId);
+    void reply
+      .type('text/csv; charset=utf-8')
+      .header('content-disposition', 'attachment; filename="tasks.csv"');
+    return tasksCsv(this.runtime, projectId, query);
+  }
+}
