@@ -1,6 +1,8 @@
 import type { DeskMessage, DeskOpening, Json, TransferEnd } from '@handback/contracts';
 import { pieces, type Relayed } from '@handback/runtime';
 
+const MAX_TRANSCRIPT = 40_000;
+
 export const textOf = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 /** Further lines are indented, so that nobody can type a line that seems to be someone else's. */
@@ -38,13 +40,14 @@ export function summary(opening: DeskOpening): string {
 const speaker = ({ role, name }: DeskMessage): string =>
   ({ user: 'Customer', assistant: 'Bot', human: name ?? 'Person' })[role];
 
-export const transcript = (history: DeskMessage[]): string =>
-  history.length
-    ? [
-        'The conversation so far',
-        ...history.map((message) => labelled(speaker(message), message.content)),
-      ].join('\n')
-    : '';
+/** The newest messages that fit, since each part of a long text is one more call to the desk. */
+export function transcript(history: DeskMessage[]): string {
+  const lines = history.map((message) => labelled(speaker(message), message.content));
+  let room = MAX_TRANSCRIPT;
+  const omitted = lines.findLastIndex(({ length }) => (room -= length) < 0) + 1;
+  const title = `The conversation so far${omitted ? `, without its first ${omitted} messages` : ''}`;
+  return lines.length ? [title, ...lines.slice(omitted)].join('\n') : '';
+}
 
 const ENDINGS: Record<TransferEnd, string> = {
   finished: 'It is finished.',

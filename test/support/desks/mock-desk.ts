@@ -32,8 +32,9 @@ export interface Ticket {
   open: boolean;
 }
 
-/** `lost` does the work and drops the connection. */
-type Fault = { when(asked: Asked): boolean; outcome: Reply | 'lost' };
+/** `lost` does the work and drops the connection. `silent` does the work and never answers. */
+type Outcome = Reply | 'lost' | 'silent';
+type Fault = { when(asked: Asked): boolean; outcome: Outcome };
 
 /** A desk on loopback, with a person who can be made to act, and a network that can be made to fail. */
 export abstract class MockDesk {
@@ -57,6 +58,7 @@ export abstract class MockDesk {
       const { pathname: path, searchParams: query } = new URL(request.url ?? '', this.url);
       const { method = '', headers } = request;
       const reply = this.replyTo({ method, path, query, headers, raw, body: raw ? JSON.parse(raw) : {} });
+      if (reply === 'silent') return response;
       if (reply === 'lost') return response.destroy();
       return response
         .writeHead(reply[0], { 'content-type': 'application/json', ...reply[2] })
@@ -73,15 +75,15 @@ export abstract class MockDesk {
   abstract finish(ticket: number): Promise<unknown>;
   protected abstract answer(asked: Asked): Reply;
 
-  private replyTo(asked: Asked): Reply | 'lost' {
+  private replyTo(asked: Asked): Outcome {
     this.asked.push(asked);
     const index = this.faults.findIndex(({ when }) => when(asked));
     const outcome = this.outage ?? (index < 0 ? undefined : this.faults.splice(index, 1)[0]?.outcome);
-    if (outcome && outcome !== 'lost') return outcome;
+    if (Array.isArray(outcome)) return outcome;
     const reply = this.answer(asked);
     const write = asked.path + asked.raw;
     const loses = asked.method === 'POST' && this.losing && !this.losing.has(write) && this.losing.add(write);
-    return outcome || loses ? 'lost' : reply;
+    return outcome ?? (loses ? 'lost' : reply);
   }
 
   async start(): Promise<this> {

@@ -174,7 +174,7 @@ export class MockZendesk extends MockDesk {
           200,
           {
             switchboardIntegrations: [
-              WORKSPACE,
+              { ...WORKSPACE, deliverStandbyEvents: false },
               { ...OURS, deliverStandbyEvents: this.deliverStandbyEvents },
             ],
           },

@@ -22,6 +22,7 @@ const SCHEME: Scheme = {
 };
 
 const Identified = z.object({ id: z.number() });
+const Listed = Identified.extend({ custom_attributes: z.record(z.string(), z.unknown()).nullish() });
 const Named = Identified.extend({ name: z.string().nullish() });
 const Conversation = Identified.extend({
   uuid: z.string().optional(),
@@ -158,11 +159,15 @@ export const chatwoot: Desk<Chatwoot, ChatwootLink> = {
     if (again) {
       const { data } = await api.ask(
         `GET /conversations?inbox_id=${connection.inbox_id}&source_id=${ref}&status=all`,
-        z.object({ data: z.object({ payload: z.array(Identified) }) }),
+        z.object({ data: z.object({ payload: z.array(Listed) }) }),
       );
-      if (data.payload[0]) return { id: String(data.payload[0].id) };
+      // The filter is not in Chatwoot's published API, and a wrong match would be another customer's conversation.
+      const earlier = data.payload.find(
+        ({ custom_attributes }) => custom_attributes?.['handback_transfer'] === ref,
+      );
+      if (earlier) return { id: String(earlier.id) };
     }
-    const attributes = Object.entries({ ...opening.metadata, queue: opening.queue });
+    const attributes = Object.entries({ ...opening.metadata, queue: opening.queue, handback_transfer: ref });
     const { id } = await api.ask('POST /conversations', Identified, {
       inbox_id: Number(connection.inbox_id),
       contact_id: await contactOf(line, opening),
@@ -230,7 +235,8 @@ export const chatwoot: Desk<Chatwoot, ChatwootLink> = {
     let notice = { id: '', events: [] as Heard[] };
     if (event === 'message_created' || event === 'message_updated') {
       const message = Message.extend({ conversation: Identified }).parse(body);
-      notice = { id: String(message.conversation.id), events: heardIn(message) };
+      const events = heardIn(message).filter(({ type }) => event === 'message_created' || type === 'survey');
+      notice = { id: String(message.conversation.id), events };
     } else if (event === 'conversation_updated' || event === 'conversation_status_changed') {
       const conversation = Conversation.parse(body);
       notice = { id: String(conversation.id), events: heardOf(conversation) };

@@ -1,5 +1,6 @@
 import { MINUTE, SECOND, ShortText, type ConnectionOf } from '@handback/contracts';
 import { DeskError, type Heard, type Line, type Link, type Relayed } from '@handback/runtime';
+import type { Reply } from '@handback/tools';
 import { z, type ZodType } from 'zod';
 import { call, parsed, under } from '../call';
 import { found, type Desk, type Notice } from '../desk';
@@ -9,7 +10,13 @@ import { card, controls, escape, section, unescape } from './slack-text';
 
 type Slack = ConnectionOf<'slack'>;
 /** `card`: the first message's text, which an update must send again. `after`: the last reply that was read. */
-type SlackLink = Link & { channel: string; ts: string; card: string[]; after?: string };
+type SlackLink = Link & {
+  channel: string;
+  ts: string;
+  card: string[];
+  after?: string;
+  names?: Record<string, string>;
+};
 type Arguments = Record<string, unknown> & { channel?: string };
 
 const MAX_TEXT = 3900;
@@ -56,12 +63,11 @@ const Profile = z.object({
   }),
 });
 
-async function ask<T>(
+async function request(
   { connection: { url, token }, signal }: Line<Slack>,
   method: string,
-  schema: ZodType<T>,
   fields: Arguments,
-): Promise<T> {
+): Promise<Reply> {
   const [what, writes] = [`Slack: ${method}`, method.startsWith('chat.')];
   const reply = await call({
     what,
@@ -81,8 +87,11 @@ async function ask<T>(
   });
   const { ok, error = '' } = parsed(Outcome, what, reply);
   if (!ok) throw new DeskError(`${what} failed with ${error}`, { lasting: !PASSING.includes(error) });
-  return parsed(schema, what, reply);
+  return reply;
 }
+
+const ask = async <T>(line: Line<Slack>, method: string, schema: ZodType<T>, fields: Arguments): Promise<T> =>
+  parsed(schema, `Slack: ${method}`, await request(line, method, fields));
 
 async function list(line: Line<Slack>, method: string, fields: Arguments): Promise<Message[]> {
   const messages: Message[] = [];
@@ -129,7 +138,10 @@ async function post(line: Line<Slack>, { channel, ts }: SlackLink, message: Rela
 const mayAct = ({ users }: Slack, user: string): boolean => users?.includes(user) ?? true;
 
 /** Side talk looks just like a reply, so only what is marked for the customer goes to them. */
-function heardIn(connection: Slack, { ts, user, bot_id, subtype, text = '' }: Message): Heard[] {
+function heardIn(
+  connection: Slack,
+  { ts, user, bot_id, subtype, text = '' }: Message,
+): Extract<Heard, { type: 'said' }>[] {
   if (
     !user ||
     bot_id ||
@@ -161,9 +173,9 @@ function clicked(connection: Slack, payload: string): Notice[] {
   return [{ id: `${click.channel.id}/${click.message.ts}`, events }];
 }
 
-async function nameOf(line: Line<Slack>, user?: string): Promise<string | undefined> {
+async function nameOf(line: Line<Slack>, user: string): Promise<string> {
   const profile = (await ask(line, 'users.info', Profile, { user }).catch(without(undefined)))?.user.profile;
-  return profile?.display_name || profile?.real_name;
+  return profile?.display_name || profile?.real_name || '';
 }
 
 /** A thread for each transfer. */
@@ -207,11 +219,12 @@ export const slack: Desk<Slack, SlackLink> = {
     const { channel, ts, after = ts } = link;
     const replies = await list(line, 'conversations.replies', { channel, ts, oldest: after });
     const events: Heard[] = [];
-    for (const reply of replies)
-      for (const event of heardIn(line.connection, reply))
-        events.push({ ...event, name: await nameOf(line, reply.user) } as Heard);
+    const names = { ...link.names };
+    for (const { user = '', ...reply } of replies)
+      for (const event of heardIn(line.connection, { user, ...reply }))
+        events.push({ ...event, name: (names[user] ??= await nameOf(line, user)) });
     const last = replies.reduce((latest, reply) => (reply.ts > latest ? reply.ts : latest), after);
-    return { events, link: { ...link, after: last } };
+    return { events, link: { ...link, after: last, names } };
   },
 
   isGenuine: ({ secret }, callback) => isSigned(SCHEME, secret, callback),
@@ -242,6 +255,11 @@ export const slack: Desk<Slack, SlackLink> = {
         `${id} must be a channel's id, with the bot invited and its history scope granted.`,
       ),
     );
-    return found(...(await Promise.all(checks)));
+    const problems = await Promise.all(checks);
+    const scopes = (await request(line, 'auth.test', {})).headers['x-oauth-scopes'];
+    return found(
+      ...problems,
+      scopes?.includes('chat:write') === false && 'The app lacks the scope chat:write.',
+    );
   },
 };

@@ -34,7 +34,11 @@ async function post(
   message: object,
 ): Promise<undefined> {
   const body = JSON.stringify(message);
-  const headers = await signedHeaders(secret, id, body, Date.now());
+  const headers = await signedHeaders(secret, id, body, Date.now()).catch(() => {
+    throw new DeskError('The secret starts with whsec_, and the rest of it is not base64.', {
+      lasting: true,
+    });
+  });
   await call({
     what: 'The webhook',
     url,
@@ -48,10 +52,10 @@ async function post(
 
 /** Any desk that speaks the protocol in docs/desks/webhook.md. It drops repeats itself, by their id. */
 export const webhook: Desk<Webhook> = {
-  async open(line, { type, version, connection, transferId, ...opening }) {
-    await post(line, `${line.ref}-open`, { type: 'transfer.opened', transfer: line.ref, ...opening });
-    return { id: line.ref };
-  },
+  // The link comes first, so that a desk whose answers were all lost is still told of the end.
+  open: async ({ ref }) => ({ id: ref }),
+  brief: (line, _link, { type, version, connection, transferId, ...opening }) =>
+    post(line, `${line.ref}-open`, { type: 'transfer.opened', transfer: line.ref, ...opening }),
   relay: (line, _link, { id, text }) => post(line, id, { type: 'customer.said', transfer: line.ref, text }),
   close: (line, _link, reason) =>
     post(line, `${line.ref}-close`, { type: 'transfer.closed', transfer: line.ref, reason }),
@@ -59,9 +63,8 @@ export const webhook: Desk<Webhook> = {
     post(line, `${line.ref}-survey`, { type: 'survey.answered', transfer: line.ref, score, comment }),
 
   async isGenuine({ secret }, { raw, headers }) {
-    const signer = await signerOf(secret);
     try {
-      signer.verify(raw, headers as Record<string, string>, { jsonParse: false });
+      (await signerOf(secret)).verify(raw, headers as Record<string, string>, { jsonParse: false });
       return true;
     } catch {
       return false;

@@ -153,9 +153,11 @@ const said = ({ id, author, content }: Message): Heard => ({
 /** Nothing signs a callback or dates it, so one only makes us read the conversation. */
 function noticesOf({ type, payload: { conversation, message, error } }: z.infer<typeof Event>): Notice[] {
   if (!conversation || !TRIGGERS.includes(type) || (message && !isReply(message))) return [];
+  // It goes first, since a read would take the same state for a finish.
   const refused: Heard = {
     type: 'refused',
     id: 'failure',
+    order: 0,
     message: `Zendesk could not open a ticket: ${error?.message?.slice(0, 300)}`,
   };
   return [{ id: conversation.id, events: type === 'switchboard:passControl:failure' ? [refused] : [] }];
@@ -280,6 +282,8 @@ export const zendesk: Desk<Zendesk, ZendeskLink> = {
       !ours.deliverStandbyEvents &&
         `${integration} needs deliverStandbyEvents, or replies come only by polling.`,
       !hook && `${integration} has no webhook whose target ends with ${path}.`,
+      /^http:\/\/(?!127\.0\.0\.1[:/])/.test(hook?.target ?? '') &&
+        "The webhook's target must use https, since each callback carries the secret.",
       hook?.secret !== undefined && hook.secret !== secret && "The secret is not the webhook's secret.",
       ...TRIGGERS.map(
         (trigger) =>
