@@ -1,6 +1,7 @@
 import type { Steps } from './effect';
 import { hasPerson } from './escalation/escalate';
 import { sayLine } from './lines/lines';
+import { hasFailed } from './reasoning/model';
 import { endSession, type Frame } from './session';
 import type { Turn } from './turn';
 import type { Understanding } from './understand';
@@ -19,6 +20,7 @@ export function* deadEnd(
   // Nobody hears a delegate, and a stock line must not pass for its result.
   if (session.delegation) return;
   const isFailure =
+    (hasFailed(turn, 'reasoning') && !unhandled) ||
     reason === 'max_retries_exceeded' ||
     (unhandled !== undefined && !['greeting', 'sign_off', 'decline'].includes(unhandled.act));
   turn.trace(frame, 'fallback_response', { reason, count: isFailure ? (session.deadEnds ?? 0) + 1 : 0 });
@@ -29,14 +31,17 @@ export function* deadEnd(
       session.counts.turns > 1 && unhandled?.act !== 'greeting' ? 'ask_more' : 'ask_need',
     );
 
+  // An outage is no fault of the customer's, and no reason to close the conversation.
+  const isOutage = reason === 'nothing_to_say' && hasFailed(turn, 'reasoning');
   session.deadEnds = (session.deadEnds ?? 0) + 1;
   if (reason === 'nothing_to_say' && session.deadEnds <= MAX_DEAD_ENDS)
-    return sayLine(turn, frame, 'not_understood');
+    return sayLine(turn, frame, isOutage ? 'error_default' : 'not_understood');
   if (hasPerson(turn, frame)) {
     session.deadEnds = undefined;
     session.offeredPerson = true;
     return sayLine(turn, frame, 'escalation_offer');
   }
+  if (isOutage) return sayLine(turn, frame, 'error_default');
   sayLine(turn, frame, 'dead_end_close');
   endSession(session, turn.now, 'ended', 'dead_end');
 }

@@ -1,17 +1,20 @@
 import type { Program } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
+import { hasFailed } from '../reasoning/model';
 import { activeFrame, hasEnded, type Frame } from '../session';
 import { LoopLimit, Turn, type Host } from '../turn';
 import type { DelegateResult, Errand } from './effect';
 
 /** Why a child that has stopped has not finished, if it has not. It has nobody to wait for. */
-function shortfallOf({ session, traced }: Turn): string | undefined {
+function shortfallOf(turn: Turn): string | undefined {
+  const { session, traced } = turn;
   const { asked, held, flow } = activeFrame(session);
   if (session.status === 'escalated') return 'Delegate child asked for a person';
   if (hasEnded(session)) return session.status === 'completed' ? undefined : 'Delegate child could not go on';
   if (asked || held || session.stack.length > 1 || flow?.stage === 'input' || flow?.stage === 'gather')
     return 'Delegate child requested user input';
+  if (!flow && hasFailed(turn, 'reasoning')) return "Delegate child's model failed";
   if (!flow || flow.stage === 'end') return undefined;
   const cause = traced.findLast(({ type }) => type === 'error')?.data['message'];
   return `Delegate child stopped at the step ${flow.step}${cause ? `: ${String(cause)}` : ''}`;

@@ -4,6 +4,7 @@ import { sayLine } from '../lines/lines';
 import { scopeOf } from '../memory/scope';
 import { takeConfirmation } from '../reasoning/confirmation';
 import { reason } from '../reasoning/loop';
+import { hasFailed } from '../reasoning/model';
 import { spendAttempt, type FlowTurn, type Move } from './flow-turn';
 
 /** The part of a step that a model carries out. With no model, the step goes on if it may, and else says so. */
@@ -23,6 +24,7 @@ export function* reasonStage(run: FlowTurn, step: Step): Steps<Move> {
   if (outcome === 'unavailable') turn.trace(frame, 'fallback_response', { reason: 'no_model', ...traced });
   if (!exitWhen || exitHolds()) return undefined;
   const exhausted = input && spendAttempt(run, step);
-  if (!exhausted && outcome !== 'replied') sayLine(turn, frame, 'not_understood');
+  if (!exhausted && outcome !== 'replied')
+    sayLine(turn, frame, hasFailed(turn, 'reasoning') ? 'error_default' : 'not_understood');
   return exhausted ?? 'wait';
 }

@@ -115,6 +115,15 @@ it("puts a model's values through the field's type, and drops what is undeclared
   expect(chat.last.state.values).toEqual({});
 });
 
+it('holds a value that was read ahead to the rules of the step that takes it', async () => {
+  const step =
+    'FLOW:\n    ask:\n      REASONING: false\n      GATHER:\n        - frame_code:\n            validate: "^AB"\n  COMPLETE:';
+  const chat = await withModel(BIKES.replace('COMPLETE:', step).replace(/ {4}gears:\n.*\n.*\n/, ''));
+  model.will({ reads: { ...intent('Counter', 'repair'), ...value('Repairs', 'frame_code', 'ZX-9') } });
+  await chat.say('My ZX-9 squeaks');
+  expect([chat.events('gather_rejected').length, chat.last.state.values]).toEqual([1, {}]);
+});
+
 it('discards a category that the agent does not declare', async () => {
   const chat = await withModel(BIKES);
   model.will({ reads: intent('Counter', 'free_bicycle') }, 'We have none to give away.');

@@ -10,6 +10,7 @@ import {
   type Field,
 } from '@handback/language';
 import type { Steps } from '../effect';
+import { fieldsInReach } from '../flow/flow';
 import { isEnabled } from '../handoff/availability';
 import { keepSecret, scrub } from '../memory/masking';
 import { scopeOf } from '../memory/scope';
@@ -49,15 +50,20 @@ export interface Consulted {
 }
 
 function shareOf({ program }: Turn, question: Question): Share {
-  const { agent } = question;
-  const fields = fieldsOf(agent).filter(
-    ({ name, masking, strategy, extraction }) =>
-      !masking &&
-      strategy !== 'pattern' &&
-      strategy !== 'ml' &&
-      !extraction?.everywhere &&
-      !isGuarded(program, agent, name.text),
-  );
+  const { agent, open, filled } = question;
+  // A step may give a field rules of its own.
+  const inPlay = (field: Field): Field =>
+    (!field.masking && [...open, ...filled].find(({ name }) => name.text === field.name.text)) || field;
+  const fields = fieldsOf(agent)
+    .map(inPlay)
+    .filter(
+      ({ name, masking, strategy, extraction }) =>
+        !masking &&
+        strategy !== 'pattern' &&
+        strategy !== 'ml' &&
+        !extraction?.everywhere &&
+        !isGuarded(program, agent, name.text),
+    );
   return { question, fields };
 }
 
@@ -86,6 +92,15 @@ function isRoutedByState(turn: Turn, frame: Frame, { agent, open, prose }: Quest
   return false;
 }
 
+/** The fields that an agent would look for if the message reached it now. */
+function fieldsAhead({ session }: Turn, agent: Agent): Field[] {
+  if (!agent.flow) return agent.fields;
+  const thread = [...session.stack, ...(session.paused ?? [])].find(
+    (frame) => frame.agent === agent.name.text,
+  );
+  return fieldsInReach(agent, agent.flow, thread ?? { agent: agent.name.text, values: {}, historyFrom: 0 });
+}
+
 /** The waiting parents and the targets of routes, nearest first, that have not read the message yet. */
 function sharesAhead(turn: Turn, utterance: Utterance, question: Question): Share[] {
   const reached = new Set<Agent>([question.agent, ...question.parents]);
@@ -104,7 +119,7 @@ function sharesAhead(turn: Turn, utterance: Utterance, question: Question): Shar
       shareOf(turn, {
         ...question,
         agent,
-        open: fieldsOf(agent),
+        open: fieldsAhead(turn, agent),
         filled: [],
         asked: undefined,
         parents: [],

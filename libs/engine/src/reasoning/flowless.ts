@@ -3,7 +3,6 @@ import type { Cause } from '../agent-turn';
 import { complete, completionOf } from '../complete';
 import { runDueDelegates } from '../delegate/due';
 import type { Steps } from '../effect';
-import { checkTriggers } from '../escalation/triggers';
 import { ask, promptOf } from '../gather/ask';
 import type { Collected } from '../gather/collect';
 import { missingFields } from '../gather/fields';
@@ -18,8 +17,6 @@ const settling = (turn: Turn, frame: Frame, task: Task): Task => ({
   ...task,
   *settle() {
     const { utterance } = task;
-    const rechecks = turn.agentOf(frame).execution.escalationRecheckAfterTools;
-    if (rechecks && (yield* checkTriggers(turn, frame, utterance))) return true;
     if (utterance && (yield* takeRoute(turn, frame, utterance))) return true;
     if (yield* runDueDelegates(turn, frame, utterance)) return true;
     const completion = completionOf(turn, frame, 'post_turn_eval', utterance);

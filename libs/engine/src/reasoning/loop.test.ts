@@ -183,6 +183,15 @@ describe('an agent without a flow', () => {
     expect(prompts.at(-1).messages.at(-3).content).toBe('Book 88');
   });
 
+  it('apologises for an outage, however long, and keeps the session open', async () => {
+    const chat = await withModel(LIBRARIAN);
+    model.otherwise = { status: 503 };
+    expect(await chat.say('Where is Emma?', 'Emma?', 'Emma, please', 'Well?')).toEqual([
+      expect.stringContaining('went wrong'),
+    ]);
+    expect(chat.last.state.status).toBe('active');
+  });
+
   it('sends a built-in line when the model is down, and when its token budget is spent', async () => {
     const chat = await withModel(`${LIBRARIAN}\n  EXECUTION:\n    token_budget: 100`);
     model.will({ status: 500 }, 'Here.');
@@ -340,6 +349,15 @@ describe('delegates', () => {
     expect(resultsOf(last())).toMatchObject([{ response: 'Sublime.' }]);
     expect(chat.last.state.values.verdict).toBe(5);
     expect((await chat.detail()).tokenCount).toBe(440);
+  });
+
+  it('fail when their model does', async () => {
+    const chat = await withModel(agents(''));
+    model.will(call, { status: 500 }, 'The critic is out.');
+    await chat.say('Is it any good?');
+    expect(chat.events('delegate_complete')).toMatchObject([
+      { success: false, error: expect.stringContaining('model failed') },
+    ]);
   });
 
   it('cannot be called while their expression is false', async () => {

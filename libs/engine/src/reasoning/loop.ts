@@ -1,5 +1,6 @@
 import type { Value } from '@handback/language';
 import type { Steps } from '../effect';
+import { checkTriggers } from '../escalation/triggers';
 import { sayLine } from '../lines/lines';
 import { scrub } from '../memory/masking';
 import type { Frame } from '../session';
@@ -82,7 +83,10 @@ function* converse(turn: Turn, frame: Frame, task: Task): Steps<Reasoned> {
       return 'replied';
     }
     const results = yield* runCalls(situation, offers, reply);
-    if (!results || (task.settle && (yield* task.settle()))) return 'over';
+    if (!results) return 'over';
+    if (execution.escalationRecheckAfterTools && (yield* checkTriggers(turn, frame, task.utterance)))
+      return 'over';
+    if (task.settle && (yield* task.settle())) return 'over';
     rounds.push({ reply, results: results.map((result) => bounded(scrub(turn.session, result))) });
   }
   turn.trace(frame, 'error', { code: 'max_iterations', limit });
