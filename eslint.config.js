@@ -59,7 +59,7 @@ export default defineConfig(
   {
     files: TESTS,
     rules: {
-      '@nx/enforce-module-boundaries': boundaries(['@handback/testing']),
+      '@nx/enforce-module-boundaries': boundaries(['@handback/testing', '@handback/runtime']),
       '@typescript-eslint/no-non-null-assertion': 'off',
     },
   },

@@ -15,7 +15,7 @@ export function fold(word: string): string {
   if (/^[a-z\d]*$/.test(lower)) return lower;
   return lower
     .normalize('NFKD')
-    .replace(/['’\u0300-\u036f]/g, '')
+    .replace(/[\u0300-\u036f'’]/g, '')
     .replaceAll('ß', 'ss');
 }
 

@@ -1,4 +1,4 @@
-import { reasonEffect, toolEffect } from '@handback/engine';
+import { reasonEffect, toolEffect } from '../index';
 import { performer } from '@handback/runtime';
 import { given, useModelServer } from '@handback/testing';
 
