@@ -1,4 +1,5 @@
 import { checkAccess } from './checks/access';
+import { checkCalls } from './checks/calls';
 import { checkDelegates } from './checks/delegates';
 import { checkFlow } from './checks/flow';
 import { checkMemory } from './checks/memory';
@@ -23,6 +24,7 @@ const CHECKS = [
   checkEscalation,
   checkDelegates,
   checkFlow,
+  checkCalls,
   checkWrites,
   checkModelWriters,
 ];

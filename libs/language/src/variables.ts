@@ -5,6 +5,7 @@ import { actionsOfFlow, stepsOf } from './flow/flow';
 import { isWithin, reservationOf, type Reservation } from './names';
 import type { Field } from './sections/gather';
 import type { PersistentVariable } from './sections/memory';
+import { actionsOfTools } from './tools/tool';
 
 /** Derives a fact from a compiled part of a program once, however many turns ask for it. */
 export function derived<Part extends object, Fact>(derive: (part: Part) => Fact): (part: Part) => Fact {
@@ -38,6 +39,7 @@ export const assignedIn = (agent: Agent): Name[] => [
   ...[...agent.completions.flatMap(({ set }) => set), ...agent.memory.remember].map(({ target }) => target),
   ...(agent.escalation?.triggers ?? []).flatMap(({ set }) => set.map(({ target }) => target)),
   ...new Set(writtenByActions(actionsOfFlow(agent.flow))),
+  ...new Set(writtenByActions(actionsOfTools(agent.tools.values()))),
   ...stepsOf(agent.flow).flatMap(({ transform }) => transform?.into ?? []),
 ];
 

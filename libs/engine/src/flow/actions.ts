@@ -30,12 +30,17 @@ export interface Ran {
   branched?: boolean;
 }
 
+/** Ends the path of a call whose own `on_result` or `on_error` passed control on, so that it is not made again on return. */
+const [FAILED, SUCCEEDED] = [0, 1];
+
+const FAILED_EARLIER: Exit = { type: 'failed', error: { code: 'tool_error', message: 'The call failed.' } };
+
 function* runAction(
   turn: Turn,
   frame: Frame,
   action: Exclude<Action, { type: 'branch' }>,
   options: ScopeOptions,
-): Steps<Exit | undefined> {
+): Steps<(Exit & { mark?: number }) | undefined> {
   switch (action.type) {
     case 'set':
       assign(turn, frame, action.assignments, options);
@@ -56,11 +61,9 @@ function* runAction(
     case 'call': {
       if (action.when && !frame.held && !holds(action.when, scopeOf(turn, frame, options))) return undefined;
       const outcome = yield* runCall(turn, frame, action, options);
-      return outcome === 'held'
-        ? { type: 'held' }
-        : outcome.ok
-          ? undefined
-          : { type: 'failed', error: outcome.error };
+      if (outcome === 'held') return { type: 'held' };
+      if (outcome.exit) return { ...outcome.exit, mark: outcome.ok ? SUCCEEDED : FAILED };
+      return outcome.ok ? undefined : { type: 'failed', error: outcome.error };
     }
     case 'delegate':
       if ((yield* callDelegate(turn, frame, action)).stopped) return { type: 'flagged' };
@@ -100,11 +103,12 @@ export function* runActions(
         isResumed ? inner : undefined,
       );
       if (exit) return { exit, path: [at, taken, ...path], branched };
-    } else if (!isResumed || action.type === 'call') {
-      const exit = yield* runAction(turn, frame, action, options);
+    } else if (!isResumed || (action.type === 'call' && chosen !== SUCCEEDED)) {
+      const exit =
+        isResumed && chosen === FAILED ? FAILED_EARLIER : yield* runAction(turn, frame, action, options);
       // Branches that follow a call are there to look at how it went.
       if (exit && !(exit.type === 'failed' && actions[at + 1]?.type === 'branch'))
-        return { exit, path: [at], branched };
+        return { exit, path: 'mark' in exit ? [at, exit.mark as number] : [at], branched };
     }
   }
   return { branched };

@@ -1,10 +1,12 @@
 import {
+  actionsOfTools,
   derived,
   fieldsOf,
   isWithin,
   storedPath,
   unwritable,
   writersOf,
+  writtenByActions,
   type Agent,
   type Name,
   type Program,
@@ -44,9 +46,7 @@ const reportedIn = derived((agent: Agent): Name[] => [
     ...(onReturn?.set ?? []).map(({ target }) => target),
   ]),
   ...agent.delegates.flatMap(({ returns }) => returns.map(({ right }) => right)),
-  ...[...agent.tools.values()].flatMap(({ onResult, onError }) =>
-    [...(onResult?.set ?? []), ...(onError?.set ?? [])].map(({ target }) => target),
-  ),
+  ...writtenByActions(actionsOfTools(agent.tools.values())),
 ]);
 
 /** The session variables that an agent's model may set. `listed` is a step's `CONTEXT_UPDATES`. */

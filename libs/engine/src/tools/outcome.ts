@@ -1,15 +1,20 @@
-import { REDACT, type Tool, type Value, type Values } from '@handback/language';
+import { flatten, REDACT, type Tool, type Value, type Values } from '@handback/language';
 import type { Steps } from '../effect';
+import { runActions, type Exit } from '../flow/actions';
 import { scrubCredentials } from '../memory/credentials';
 import { scopeOf } from '../memory/scope';
-import { assign, store } from '../memory/write';
+import { store } from '../memory/write';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
 import { plainArguments, shownArguments, type Arguments } from './arguments';
 import type { ToolError, ToolReply } from './effect';
 
 /** `result` is what `AS` binds. */
-export type ToolOutcome = { ok: true; result: Value } | { ok: false; result: Value; error: ToolError };
+export type ToolOutcome = ({ ok: true } | { ok: false; error: ToolError }) & {
+  result: Value;
+  /** Set when `on_result` or `on_error` passes control on. */
+  exit?: Exit;
+};
 
 /** A trace is kept for the life of the session, so a longer result is left out of it. */
 const MAX_TRACED_LENGTH = 4000;
@@ -61,7 +66,9 @@ export function* conclude(
       masking: tool.scrubSecrets === false ? REDACT : undefined,
     });
   const reaction = outcome.ok ? tool.onResult : tool.onError;
-  if (reaction) assign(turn, frame, reaction.set, { locals });
-  yield* [];
-  return outcome;
+  if (!reaction) return outcome;
+  // Tools may call each other in a ring.
+  if (flatten(reaction).some(({ type }) => type === 'call')) turn.hop();
+  const { exit } = yield* runActions(turn, frame, reaction, { locals });
+  return !exit || ['failed', 'stop', 'held'].includes(exit.type) ? outcome : { ...outcome, exit };
 }

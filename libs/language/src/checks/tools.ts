@@ -24,7 +24,12 @@ export function checkListed(
   );
 }
 
-function checkParameterName({ name, parameters }: Tool, text: string, range: Range, report: Report): void {
+export function checkParameterName(
+  { name, parameters }: Tool,
+  text: string,
+  range: Range,
+  report: Report,
+): void {
   const names = parameters.map((parameter) => parameter.name.text);
   if (!names.includes(text))
     report.error(

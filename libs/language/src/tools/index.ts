@@ -10,5 +10,5 @@ export type { Limits } from './limits';
 export { isRequired, type Parameter } from './parameters';
 export { isPastHost, type Pattern, type Placeholder } from './pattern';
 export type * from './process';
-export { modelParameters, modelSchemaOf, needsConfirmation, writes, type Reaction, type Tool } from './tool';
+export { actionsOfTools, modelParameters, modelSchemaOf, needsConfirmation, writes, type Tool } from './tool';
 export { convert, type Schema } from './types';

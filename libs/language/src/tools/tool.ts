@@ -1,5 +1,6 @@
 import { didYouMean, type Name, type Report } from '../diagnostic';
-import { readAssignments, type Assignment } from '../expressions/assignment';
+import { readAssignments } from '../expressions/assignment';
+import { flatten, readActions, type Action } from '../flow/actions';
 import { Keys, keyword, type Reader } from '../source/keys';
 import type { Node } from '../source/outline';
 import { itemsOf, readBoolean, readChoice, readNames, readText } from '../source/scalars';
@@ -8,11 +9,6 @@ import { readTimeout } from './limits';
 import { overlay, overlayParameters, readParameters, readType, schemaOf, type Parameter } from './parameters';
 import { readProcess, type Process } from './process';
 import type { Schema } from './types';
-
-/** An `on_result` or `on_error` block. */
-export interface Reaction {
-  set: Assignment[];
-}
 
 /** Whatever is absent was not written, so that an agent's declaration can be laid over the project's. */
 export interface Tool {
@@ -24,8 +20,8 @@ export interface Tool {
   confirm?: 'always' | 'never' | 'when_side_effects';
   immutable?: Name[];
   consentAction?: string;
-  onResult?: Reaction;
-  onError?: Reaction;
+  onResult?: Action[];
+  onError?: Action[];
   contextAccess?: { read: Name[]; write: Name[] };
   process?: Process;
   storeResult?: boolean;
@@ -48,6 +44,10 @@ export const modelParameters = ({ parameters }: Tool): Parameter[] =>
 
 /** The JSON Schema of a tool's arguments, for a model. */
 export const modelSchemaOf = (tool: Tool): Schema => schemaOf(modelParameters(tool));
+
+/** What tools' `on_result` and `on_error` do. */
+export const actionsOfTools = (tools: Iterable<Tool>): Action[] =>
+  flatten([...tools].flatMap(({ onResult = [], onError = [] }) => [...onResult, ...onError]));
 
 export const overlayTool = (under: Tool | undefined, over: Tool): Tool => ({
   ...overlay(under, over),
@@ -80,12 +80,12 @@ const readConfirm: Reader<Tool['confirm']> = (node, report) => {
   return confirm;
 };
 
-const readReaction: Reader<Reaction> = (node, report) => {
+const readReaction: Reader<Action[]> = (node, report) => {
   const keys = new Keys(itemsOf(node), report, node.key ?? '');
-  const reaction = { set: keys.gather(readAssignments, 'set') };
-  keys.notRun('do');
+  const assignments = keys.gather(readAssignments, 'set');
+  const actions = keys.gather((list) => readActions(itemsOf(list), report), 'do');
   keys.done();
-  return reaction;
+  return [{ type: 'set', assignments }, ...actions];
 };
 
 const readContextAccess: Reader<Tool['contextAccess']> = (node, report) => {
