@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { ask } from './ask';
 
 const model = useModelServer();
+const warn = jest.fn();
 const never = new Promise(() => undefined);
 
 const executionOf = (lines = []) =>
@@ -16,7 +17,7 @@ const executionOf = (lines = []) =>
 function connect(more = {}) {
   const clock = { now: 0 };
   const { model: settings } = Settings.parse(parse(model.settings(more)));
-  const connection = { settings, now: () => clock.now, signal: new AbortController().signal };
+  const connection = { settings, warn, now: () => clock.now, signal: new AbortController().signal };
   const asking = ({ execution, schema, watch, ...prompt } = {}) =>
     ask(connection, {
       operation: 'reasoning',
@@ -165,6 +166,12 @@ it.each([
 it('takes an empty reply and broken arguments for malformed', async () => {
   model.will('', { calls: { stock: '{"item": ' } }, 'Fine.');
   expect(failures(await connect()())).toEqual(['mock malformed', 'mock malformed', 'mock ok']);
+});
+
+it('tells the operator why a model failed', async () => {
+  model.will({ status: 404, text: 'No such model' });
+  await connect()();
+  expect(warn).toHaveBeenLastCalledWith('The model mock failed: HTTP 404: No such model');
 });
 
 it('does not follow a redirect', async () => {

@@ -17,6 +17,7 @@ const MAX_ERROR_LENGTH = 300;
 export interface Connection {
   settings: ModelSettings;
   now(): number;
+  warn(message: string): void;
   /** Aborts once nobody wants the answer. */
   signal: AbortSignal;
 }
@@ -125,9 +126,10 @@ export async function ask<Reply>(connection: Connection, asking: Asking<Reply>):
     const reply = await askOne(connection, endpoint, asking, attempts);
     if (signal.aborted) return { reply, attempts };
     // What one conversation can bring about says nothing of the model's health.
-    const { failure = 'refused' } = attempts.at(-1) ?? {};
-    breaker.record(failure === 'refused' || failure === 'malformed', now());
+    const { failure, model, error } = attempts.at(-1) as Attempt;
+    breaker.record(!failure || failure === 'refused' || failure === 'malformed', now());
     if (reply !== undefined) return { reply, attempts };
+    connection.warn(`The model ${model} failed: ${error}`);
   }
   return { attempts };
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { given, useModelServer } from '@handback/testing';
 
 const model = useModelServer();
+jest.spyOn(console, 'warn').mockImplementation(() => undefined);
 const withModel = (agents, more) => given(agents, { settings: model.settings({ retries: 0, ...more }) });
 const intent = (agent, category) => ({ act: 'request', intents: [{ agent, category, confidence: 0.9 }] });
 const value = (agent, field, text, more) => ({ values: [{ agent, field, value: text, ...more }] });

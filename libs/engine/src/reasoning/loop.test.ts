@@ -3,6 +3,7 @@ import { performer } from '@handback/runtime';
 import { given, useModelServer } from '@handback/testing';
 
 const model = useModelServer();
+jest.spyOn(console, 'warn').mockImplementation(() => undefined);
 const ran = [];
 beforeEach(() => (ran.length = 0));
 

@@ -22,6 +22,7 @@ const SILENT_TURNS = 4;
 const connectionOf = ({ runtime, program, work }: TurnContext): Connection => ({
   settings: program.settings.model as ModelSettings,
   now: runtime.now,
+  warn: (message) => runtime.log.warn({ runId: work.runId }, message),
   signal: work.signal,
 });
 
