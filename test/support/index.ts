@@ -1,4 +1,5 @@
 export * from './adapters';
+export * from './back-end';
 export * from './conversation';
 export * from './desks';
 export * from './host';
