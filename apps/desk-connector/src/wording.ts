@@ -1,9 +1,8 @@
 import type { DeskMessage, DeskOpening, Json, TransferEnd } from '@handback/contracts';
+import { textOf } from '@handback/language';
 import { pieces, type Relayed } from '@handback/runtime';
 
 const MAX_TRANSCRIPT = 40_000;
-
-export const textOf = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 /** Further lines are indented, so that nobody can type a line that seems to be someone else's. */
 export const labelled = (label: string, text: string): string =>

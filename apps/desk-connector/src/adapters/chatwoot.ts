@@ -1,10 +1,11 @@
 import { SurveyAnswer, type ConnectionOf, type DeskOpening } from '@handback/contracts';
+import { textOf } from '@handback/language';
 import { DeskError, type Heard, type Line, type Link, type Relayed } from '@handback/runtime';
 import { z } from 'zod';
 import { onStatus, restApi, under, type Api } from '../call';
 import { found, type Desk } from '../desk';
 import { isSigned, type Scheme } from '../signatures';
-import { afterFinish, customerName, ending, partsOf, summary, textOf, transcript } from '../wording';
+import { afterFinish, customerName, ending, partsOf, summary, transcript } from '../wording';
 
 type Chatwoot = ConnectionOf<'chatwoot'>;
 /** `after`: the last message that was read. */

@@ -1,10 +1,11 @@
 import type { ConnectionOf, DeskOpening, Priority } from '@handback/contracts';
+import { textOf } from '@handback/language';
 import type { Heard, Line, Link, Relayed } from '@handback/runtime';
 import { z } from 'zod';
 import { onStatus, restApi, under, type Api } from '../call';
 import { found, type Desk, type Notice } from '../desk';
 import { isSame } from '../signatures';
-import { afterFinish, customerName, ending, partsOf, summary, textOf, transcript } from '../wording';
+import { afterFinish, customerName, ending, partsOf, summary, transcript } from '../wording';
 
 type Zendesk = ConnectionOf<'zendesk'>;
 /** `after`: the last message that was read. `passed`: the workspace has been seen to have control. */
