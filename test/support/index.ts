@@ -8,3 +8,5 @@ export * from './modes';
 export * from './private-servers';
 export * from './servers';
 export * from './stack';
+export * from './receiver';
+export * from './reviewed';
