@@ -5,7 +5,7 @@ import type { Concept } from './languages/vocabulary';
 import { gapBefore, wordsOf, wordsOfName, type Message } from './message';
 import { Phrases } from './phrases';
 import { personCondition } from './prose';
-import { termsOf, type Term } from './terms';
+import { BROADER, termsOf, type Term } from './terms';
 
 /** The score that gives a confidence of 0.5, below which nothing matches. */
 const FLOOR = 0.6;
@@ -113,7 +113,7 @@ function scoreOf({ weights, namedForAction }: Entry, terms: Term[]): number {
   const counted = new Map<string, number>();
   let [asksAction, sharesAction] = [false, false];
   for (const { stem, concept } of terms) {
-    const weight = Math.max(weights.get(stem) ?? 0, (concept && weights.get(`#${concept}`)) ?? 0);
+    const weight = Math.max(weights.get(stem) ?? 0, (concept && (weights.get(`#${concept}`) ?? weights.get(`#${BROADER[concept]}`))) ?? 0);
     if (weight > (counted.get(concept ?? stem) ?? 0)) counted.set(concept ?? stem, weight);
     if (!ACTIONS.includes(concept)) continue;
     asksAction ||= concept !== 'track' && concept !== 'change';

@@ -11,6 +11,9 @@ export interface Term {
 
 const WEAK_CONCEPTS: (Concept | undefined)[] = ['track', 'change', 'date', 'name'];
 
+/** The wider subject that a concept belongs to. */
+export const BROADER: Partial<Record<Concept, Concept>> = { password: 'account' };
+
 export function termsOf(words: string[], language: Language): Term[] {
   const stems = words.map(language.stem);
   const terms: Term[] = [];
@@ -38,6 +41,6 @@ export class Subject {
   }
 
   covers({ stem, concept }: Term): boolean {
-    return this.keys.has(stem) || (concept !== undefined && this.keys.has(`#${concept}`));
+    return [stem, `#${concept}`, `#${concept && BROADER[concept]}`].some((key) => this.keys.has(key));
   }
 }

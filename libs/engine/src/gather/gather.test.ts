@@ -299,6 +299,7 @@ describe('further keys', () => {
 it.each([
   ['a:\n  max_retries: 2', '', 'error GATHER_VALIDATION_RULE_REQUIRED'],
   ['a:\n  type: number\n  max_retries: 2', '', 'warning GATHER_VALIDATION_RULE_REQUIRED'],
+  ['a:\n  validation_process: LLM\n  validate: "A real city"', '', 'warning VALIDATION_NEEDS_MODEL'],
   ['a:\n  promt: "A?"', '', 'warning W170'],
   ['a:\n  validate: |\n    one\n    two', '', 'warning W174'],
   ['a:\n  validate: {min: 1}', '', 'warning W175'],

@@ -38,6 +38,9 @@ const childrenIn = derived(
 
 export function checkGather(program: Program, agent: Agent, report: Report): void {
   for (const field of fieldsOf(agent)) if (field.dependsOn?.length) checkDependencies(agent, field, report);
+  for (const { name, criterion } of program.settings.model ? [] : fieldsOf(agent))
+    if (criterion)
+      report.warn('VALIDATION_NEEDS_MODEL', name.range, `Only a model can judge the rule of ${name.text}, so every answer passes it.`, 'Set a model in handback.yaml, or write the rule as a pattern.');
   agent.fields.forEach(({ name }, at) => {
     if (agent.fields.findIndex((other) => other.name.text === name.text) < at)
       report.error('DUPLICATE_GATHER_FIELD', name.range, `The field ${name.text} is declared twice.`, 'Merge the two.');
