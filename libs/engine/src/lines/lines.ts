@@ -1,14 +1,10 @@
-import { compileTemplate, localText, Report, startOf, type Template, type Values } from '@handback/language';
+import { localText, type Template, type Values } from '@handback/language';
 import { scopeOf, type ScopeOptions } from '../memory/scope';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
-import { ENGLISH } from './en';
+import { builtInLine, type LineKey } from './built-in';
 
-export type LineKey = keyof typeof ENGLISH;
-
-const BUILT_IN = Object.fromEntries(
-  Object.entries(ENGLISH).map(([key, text]) => [key, compileTemplate(text, startOf(key), new Report())]),
-) as Record<LineKey, Template>;
+export type { LineKey };
 
 /** Text for people to read, so sensitive values are masked. */
 export const render = (turn: Turn, frame: Frame, template: Template, options?: ScopeOptions): string =>
@@ -19,7 +15,7 @@ export const authoredLine = (turn: Turn, frame: Frame, key: string): Template | 
   localText(turn.program, turn.session.locale, frame.agent, key) ?? turn.agentOf(frame).messages.get(key);
 
 export const line = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): string =>
-  render(turn, frame, authoredLine(turn, frame, key) ?? BUILT_IN[key], { locals });
+  render(turn, frame, authoredLine(turn, frame, key) ?? builtInLine(key, turn.session.locale), { locals });
 
 export const sayLine = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): void =>
   turn.say(frame, line(turn, frame, key, locals));
