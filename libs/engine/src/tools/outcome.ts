@@ -1,4 +1,4 @@
-import { flatten, REDACT, type Tool, type Value, type Values } from '@handback/language';
+import { flatten, type Tool, type Value, type Values } from '@handback/language';
 import type { Steps } from '../effect';
 import { runActions, type Exit } from '../flow/actions';
 import { scrubCredentials } from '../memory/credentials';
@@ -61,10 +61,7 @@ export function* conclude(
     ...(isShort ? (scrubCredentials(locals) as Values) : { omitted: 'too_long' }),
   });
   if (tool.storeResult !== false)
-    store(turn, frame, `last_${toolName}_result`, {
-      value: outcome.result,
-      masking: tool.scrubSecrets === false ? REDACT : undefined,
-    });
+    store(turn, frame, `last_${toolName}_result`, { value: scrubCredentials(outcome.result) });
   const reaction = outcome.ok ? tool.onResult : tool.onError;
   if (!reaction) return outcome;
   // Tools may call each other in a ring.
