@@ -75,6 +75,8 @@ export class Stack {
   readonly projects: string[] = [];
   /** The latest process that hosts the router. */
   router!: Process;
+  /** For the next process. 0 takes any free port. */
+  port = 0;
 
   constructor(
     readonly mode: Mode,
@@ -102,7 +104,7 @@ export class Stack {
     const args = [
       ...this.projects,
       '--port',
-      '0',
+      String(this.port),
       '--host',
       '127.0.0.1',
       '--data',
