@@ -336,6 +336,7 @@ const MORE_ENGLISH = `
   who is asking => <request>
   # en-US address
   Flat 3, 22 Station Rd, York YO1 6GA => Flat 3, 22 Station Rd, York YO1 6GA
+  No. 5 High St => No. 5 High St
   please send it to 9 Elm Ave => 9 Elm Ave
   actually can I pay by invoice instead => <request>
   # en-US product
@@ -355,6 +356,8 @@ const MORE_ENGLISH = `
   the full 89.90 please => 89.9
   20% => <invalid>
   50ish => 50
+  900, starting on March 3 => 900
+  March 3 => <invalid>
   # en-US seats
   4 of us => 4
   2 adults and 1 child => <ambiguous>

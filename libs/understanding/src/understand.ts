@@ -77,7 +77,7 @@ export function understandByWords(question: Question): Understanding {
 
   if (prose.length) {
     const person = !wantsPerson ? undefined : question.askedForPerson ? 'twice' : 'once';
-    const isNew = understanding.act === 'request' && !question.handedOver && !answers;
+    const isNew = understanding.act === 'request' && !question.routedByIntent && !answers;
     const holds = prose.filter((condition) => proseHolds(condition, agent, { message, person, isRequest: isNew }, language));
     if (holds.length) understanding.holds = holds;
   }

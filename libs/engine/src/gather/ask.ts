@@ -6,9 +6,7 @@ import type { Turn } from '../turn';
 import type { Collected } from './collect';
 
 export const promptOf = (turn: Turn, frame: Frame, { prompt, name }: Field): string =>
-  prompt
-    ? render(turn, frame, prompt)
-    : line(turn, frame, 'gather_prompt', { fields: labelOf(turn, frame, name.text) });
+  (prompt && render(turn, frame, prompt)) || line(turn, frame, 'gather_prompt', { fields: labelOf(turn, frame, name.text) });
 
 /** Asks for the first of the `missing` fields, saying first why the last answer would not do. */
 export function ask(

@@ -228,6 +228,30 @@ describe('intents and conditions in plain words', () => {
   });
 });
 
+it.each([
+  ['true', 1],
+  ['intent.category == "rides"', 0],
+])('lets a child hand back a request outside its subject unless an intent sent it there: %s', async (when, handBacks) => {
+  const chat = await given(`
+    SUPERVISOR: Hub
+    GOAL: "Route"
+    INTENTS:
+      rides: "Tandems and scooters"
+    HANDOFF:
+      - TO: Bikes
+        WHEN: ${when}
+        RETURN: false
+    AGENT: Bikes
+    GOAL: "Hire out"
+    HANDOFF:
+      - TO: Hub
+        WHEN: "the customer asks about something other than bike hire"
+        RETURN: false
+  `);
+  await chat.say(handBacks ? 'where is my invoice?' : 'do you have a tandem?');
+  expect(chat.events('handoff_condition_check').filter(({ target, result }) => target === 'Hub' && result)).toHaveLength(handBacks);
+});
+
 describe('further keys', () => {
   it.each([
     ['ENTITIES:\n  size:\n    TYPE: enum\n    VALUES: [small, large]\n    SYNONYMS:\n      large: [big, extra roomy]'],

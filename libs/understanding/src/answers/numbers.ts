@@ -32,6 +32,14 @@ const decimalMarkOf = remembered(200, (locale) => {
   return new Intl.NumberFormat(supported).formatToParts(0.5).find(({ type }) => type === 'decimal')?.value ?? '.';
 });
 
+/** "March 3" and "3rd of March" are no amounts. */
+const dayPatternOf = remembered(200, (locale): RegExp => {
+  const format = new Intl.DateTimeFormat([locale, 'en'], { month: 'long', timeZone: 'UTC' });
+  const months = Array.from({ length: 12 }, (_, month) => format.format(Date.UTC(2000, month))).join('|');
+  const day = String.raw`(?<![\d.,\p{Sc}])[0-3]?\d(?![.,]?\d)`;
+  return new RegExp(String.raw`(?<!\p{L})(${months}) ${day}|${day}(\p{L}{2}|\.)? (of |de )?(${months})(?!\p{L})`, 'giu');
+});
+
 const isGrouped = ([first = '', ...rest]: string[]): boolean =>
   /^[1-9]\d{0,2}$/.test(first) && rest.every((group, at) => group.length === 3 || (group.length === 2 && at < rest.length - 1));
 
@@ -99,6 +107,6 @@ export function amountsIn(text: string, locale: string, language: Language, mone
   // Only the word right after the digits is multiplied in, which "5 hundred thousand" would get wrong.
   const scales = words.length > 2 ? numberWords(language, language).in(words).filter(({ value }) => SCALES.includes(value)) : [];
   if (scales.some(({ from }, at) => scales[at - 1]?.to === from)) return unclear;
-  const spaced = text.replace(/\b(usd|eur|gbp|chf)(?=\d)/gi, '¤');
+  const spaced = (words.length > 1 ? text.replace(dayPatternOf(locale), ' ') : text).replace(/\b(usd|eur|gbp|chf)(?=\d)/gi, '¤');
   return numeralsIn(spaced, locale, language, money);
 }
