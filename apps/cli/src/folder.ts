@@ -19,7 +19,7 @@ export interface Project extends CheckedProject {
   sources: Sources;
 }
 
-const SOURCE_FOLDER = /^(agents|tools)$/i;
+const SOURCE_FOLDER = /^(agents|locales|tools)$/i;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;

@@ -2,7 +2,7 @@ import { actionsOfFlow, derived, type Agent, type Field, type Value } from '@han
 import { effectKind, type Steps } from './effect';
 import type { LineKey } from './lines/lines';
 import { consult, type Consultation, type Consulted } from './reasoning/consult';
-import type { Frame, Utterance } from './session';
+import { parentOf, type Frame, type Utterance } from './session';
 import type { Turn } from './turn';
 
 /** The fields that a message may speak of. */
@@ -21,8 +21,8 @@ export interface Question extends Form {
   parents: Agent[];
   /** The conditions in plain words that the agent's next decisions depend on. */
   prose: string[];
-  /** The message is the one that a route sent to this agent. */
-  handedOver?: boolean;
+  /** The message came here in this turn, after matching an intent of the agent that sent it. */
+  routedByIntent?: boolean;
   /** The customer has asked for a person in an earlier turn. */
   askedForPerson?: boolean;
   locale: string;
@@ -87,8 +87,9 @@ export function* understand(
     agent,
     parents,
     prose: proseOf(agent),
-    handedOver:
-      utterance.text === frame.origin?.utterance?.text && frame.origin.turn === session.counts.turns,
+    routedByIntent:
+      frame.origin?.turn === session.counts.turns &&
+      utterance.understood[parentOf(session, frame)?.agent ?? '']?.intent !== undefined,
     askedForPerson: (session.askedForPerson ?? Infinity) < session.counts.turns,
     locale,
     timeZone,
