@@ -9,6 +9,11 @@ import { collect, isExhausted, type Collected } from './gather/collect';
 import { missingFields } from './gather/fields';
 import { returnEarly } from './handoff/return';
 import { takeRoute } from './handoff/routes';
+import { beforeAgent } from './lifecycle/around';
+import { enforce, withReopened } from './lifecycle/constraints';
+import { takeDetour } from './lifecycle/detour';
+import { handleError, TOO_MANY_RETRIES } from './lifecycle/errors';
+import { sayHookReply } from './lifecycle/hooks';
 import { sayLine } from './lines/lines';
 import { takeConfirmation } from './reasoning/confirmation';
 import { answerByModel, askAfterAside } from './reasoning/flowless';
@@ -39,6 +44,8 @@ export function changesTopic({
 
 /** The customer cannot get past a question. A waiting parent takes over, with no return effects. */
 export function* giveUp(turn: Turn, frame: Frame): Steps {
+  const handled = handleError(turn, frame, TOO_MANY_RETRIES);
+  if (handled) return handled === 'continue' ? yield* runAgent(turn, frame, 'resume') : undefined;
   frame.pending = undefined;
   if (!frame.origin?.returns) return yield* deadEnd(turn, frame, 'max_retries_exceeded');
   sayLine(turn, frame, 'gather_given_up');
@@ -47,12 +54,16 @@ export function* giveUp(turn: Turn, frame: Frame): Steps {
 
 /** One turn of an agent without a flow. Each stage that answers or passes control on ends it. */
 function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Utterance): Steps {
-  const { fields } = turn.agentOf(frame);
+  const fields = withReopened(turn, frame, turn.agentOf(frame).fields);
   const collected = utterance && (yield* collect(turn, frame, fields, utterance));
   const confirmed = yield* takeConfirmation(turn, frame, utterance);
   if (askToConfirmCorrection(turn, frame, fields)) return;
 
+  // A broken rule does not stand between the customer and a person.
+  const wantsPerson = collected?.understanding.wantsPerson;
+  if (!wantsPerson && (yield* enforce(turn, frame, 'extraction'))) return;
   if (yield* checkTriggers(turn, frame, utterance)) return;
+  if (wantsPerson && (yield* enforce(turn, frame, 'extraction'))) return;
 
   // An answer is routed as the request that led to the question.
   const request = collected?.answered ? (frame.pending ?? utterance) : utterance;
@@ -63,6 +74,7 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
 
   const completion = completionOf(turn, frame, 'post_turn_eval', request);
   if (completion) return yield* complete(turn, frame, completion);
+  if (sayHookReply(turn, frame, utterance)) return;
 
   if (collected && frame.origin?.returns && changesTopic(collected))
     return yield* returnEarly(turn, frame, utterance);
@@ -94,5 +106,7 @@ export function* runAgent(turn: Turn, frame: Frame, cause: Cause, utterance?: Ut
   frame.latest = utterance ?? frame.latest;
   if (frame.remote) return yield* runRemote(turn, frame, utterance);
   const { flow } = turn.agentOf(frame);
-  yield* flow ? runFlow(turn, frame, flow, cause, utterance) : runFlowless(turn, frame, cause, utterance);
+  if (!(yield* beforeAgent(turn, frame, cause, utterance)))
+    yield* flow ? runFlow(turn, frame, flow, cause, utterance) : runFlowless(turn, frame, cause, utterance);
+  yield* takeDetour(turn);
 }

@@ -7,6 +7,9 @@ import { takeDeskEvent } from './escalation/desk';
 import { takeTaskCommand } from './escalation/inbox';
 import { interceptMessage } from './escalation/waiting';
 import type { Input } from './inputs';
+import { afterAgents } from './lifecycle/around';
+import { guardReplies } from './lifecycle/guarded';
+import { start } from './lifecycle/start';
 import { sayLine } from './lines/lines';
 import { closeMemory } from './memory/close';
 import { loadMemory } from './memory/persistent';
@@ -14,7 +17,7 @@ import { resetSession } from './open';
 import { outcomeOf, type Outcome } from './outcome';
 import { takeCallback } from './remote/handoff';
 import { activeFrame, hasEnded, type Session, type Utterance } from './session';
-import { LoopLimit, Turn, type Host } from './turn';
+import { Aborted, Turn, type Host } from './turn';
 
 function awaitsSensitiveAnswer(turn: Turn): boolean {
   if (turn.session.sensitiveQuestionWithdrawn) return true;
@@ -31,6 +34,7 @@ function hear(turn: Turn, text: string, sensitive: boolean): Utterance {
 
 function* takeMessage(turn: Turn, utterance: Utterance): Steps {
   const { session } = turn;
+  yield* start(turn, { welcomes: false });
   const frame = activeFrame(session);
   if (hasEnded(session)) return sayLine(turn, frame, 'conversation_complete');
   if (session.tasks && (yield* interceptMessage(turn, utterance))) return;
@@ -56,8 +60,10 @@ function* take(turn: Turn, input: Input): Steps {
       return yield* takeCallback(turn, input.ticket);
     case 'reset':
       abandonEscalation(turn);
-      return resetSession(turn);
+      resetSession(turn);
+      return yield* start(turn, { welcomes: true });
     case 'open':
+      return yield* start(turn, { welcomes: true });
     case 'timer':
       return;
   }
@@ -71,11 +77,13 @@ export function* decide(program: Program, session: Session, input: Input, host: 
   yield* loadMemory(turn);
   try {
     yield* take(turn, input);
+    yield* afterAgents(turn);
   } catch (error) {
-    if (!(error instanceof LoopLimit)) throw error;
-    turn.trace(activeFrame(session), 'error', { code: 'max_iterations' });
-    sayLine(turn, activeFrame(session), 'max_iterations');
+    if (!(error instanceof Aborted)) throw error;
+    turn.trace(activeFrame(session), 'error', { code: error.message });
+    sayLine(turn, activeFrame(session), error.line);
   }
+  yield* guardReplies(turn);
   yield* closeMemory(turn);
   if (hasEnded(session)) abandonEscalation(turn);
   return outcomeOf(turn, before);

@@ -6,6 +6,7 @@ export * from './escalation/task';
 export { taskView, transferView } from './escalation/views';
 export type * from './inputs';
 export type { Outgoing, TaskChange, TaskNews } from './outbox';
+export { pauseEffect } from './lifecycle/errors';
 export type { LineKey } from './lines/lines';
 export { withoutExpired, withWrite, type Facts, type FactWrite } from './memory/facts';
 export { loadMemoryEffect, saveMemoryEffect, type Owner } from './memory/persistent';

@@ -1,5 +1,6 @@
 import { reservationOf, type Program } from '@handback/language';
 import type { Opening } from './inputs';
+import { awaitStart } from './lifecycle/start';
 import { forgetSessionMemory } from './memory/persistent';
 import { initialize, store } from './memory/write';
 import { activeFrame, type Session } from './session';
@@ -35,6 +36,7 @@ export function openSession(program: Program, opening: Opening, host: Host): Ses
       store(turn, activeFrame(session), name, { value });
   }
   initialize(turn, activeFrame(session));
+  awaitStart(turn);
   return session;
 }
 
@@ -51,10 +53,12 @@ export function resetSession(turn: Turn): void {
     session.endedAt =
     session.paused =
     session.recent =
+    session.failures =
     session.deadEnds =
     session.flagged =
       undefined;
   forgetSessionMemory(turn);
   initialize(turn, frame);
+  awaitStart(turn);
   turn.trace(frame, 'session_reset');
 }

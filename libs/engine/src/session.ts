@@ -61,6 +61,16 @@ export interface Frame extends Variables {
   flow?: Cursor;
   /** The `INPUT` with which each delegate entry last succeeded. */
   delegated?: Record<number, string>;
+  /** Its `before_agent` hook has yet to succeed. */
+  unready?: boolean;
+  /** The fields that a broken rule asks for again. */
+  reopened?: string[];
+  /** The places of the rules that `THEN: continue` has lifted. */
+  waived?: number[];
+  /** Completions that a rule has held back in a row. */
+  withheld?: number;
+  /** The `TERMINAL: false` entry that fired last, until the next message. */
+  lingers?: number;
   /** What `granted_memory` reaches, by path. */
   grants?: Record<string, Granted>;
   /** The last value that each appending `remember` entry wrote. */
@@ -96,6 +106,10 @@ export interface Session {
   paused?: Frame[];
   /** Persistent paths, shared by every agent that declares them. */
   memory?: Facts;
+  /** Set until the entry agent's `before_agent` and `ON_START` have run. */
+  starting?: boolean;
+  /** How often each rule has been broken, by agent and place. */
+  failures?: Record<string, number>;
   /** The customer's latest messages, for `recent_input`. */
   recent?: string[];
   /** Sensitive answers, to be found and masked in free text. */

@@ -1,5 +1,8 @@
 import type { ActionType, ErrorCode, Message } from '@handback/contracts';
 import type { Agent, Delegate, Program, Values } from '@handback/language';
+import type { Detour } from './lifecycle/detour';
+import type { HookReply } from './lifecycle/hooks';
+import type { LineKey } from './lines/lines';
 import type { Ledger } from './memory/persistent';
 import type { Outgoing } from './outbox';
 import type { Frame, Session, Utterance } from './session';
@@ -26,8 +29,22 @@ export type Answer = { data: unknown } | { refusal: ErrorCode; message: string }
 
 const MAX_HOPS = 50;
 
+/** Ends a turn where it stands. The message is the code to trace, and `line` is what the customer is told. */
+export class Aborted extends Error {
+  constructor(
+    code: string,
+    readonly line: LineKey,
+  ) {
+    super(code);
+  }
+}
+
 /** Ends a turn whose agents keep passing it round. */
-export class LoopLimit extends Error {}
+export class LoopLimit extends Aborted {
+  constructor() {
+    super('max_iterations', 'max_iterations');
+  }
+}
 
 /** One input being worked on: the session as it changes, and everything said and traced on the way. */
 export class Turn {
@@ -46,6 +63,16 @@ export class Turn {
   readonly handedBack: string[] = [];
   /** The threads that have taken part in this turn. */
   readonly ran = new Set<Frame>();
+  /** Those of them that the customer's message has reached. */
+  readonly heard = new Set<Frame>();
+  /** The rules and error handlers that have had their say. */
+  readonly reacted = new Set<object>();
+  detour?: Detour;
+  hookReply?: HookReply;
+  /** The `TERMINAL: false` entry that this turn's message follows. */
+  lingered?: { frame: Frame; entry: number };
+  /** A hook or `ON_START` is running. */
+  aside?: boolean;
   ledger?: Ledger;
   readonly delegated: Delegate[] = [];
   private hops = 0;

@@ -11,13 +11,14 @@ import { readGather, type Field } from './sections/gather';
 import { readRoutes, type Route } from './sections/handoff';
 import { readIdentity, type Identity } from './sections/identity';
 import { readIntents, type Intent, type Intents } from './sections/intents';
+import { readLifecycle, type Lifecycle } from './sections/lifecycle';
 import { readMemory, type Memory } from './sections/memory';
 import { readReturnHandler, type ReturnHandler } from './sections/on-return';
 import type { Sections } from './source/documents';
 import { readText } from './source/scalars';
 import { readTools, type Library, type Tools } from './tools/section';
 
-export interface Agent {
+export interface Agent extends Lifecycle {
   name: Name;
   supervisor: boolean;
   identity: Identity;
@@ -107,6 +108,7 @@ export function readAgent(sections: Sections, library: Library, report: Report):
     returnHandlers: sections.body('RETURN_HANDLERS').map((node) => readReturnHandler(node, report)),
     escalation: readEscalation(sections.all('ESCALATE'), report),
     completions: sections.entries('COMPLETE').flatMap((item) => readCompletion(item, report) ?? []),
+    ...readLifecycle(sections, report),
     messages: new Map(
       sections.body('MESSAGES').map((node) => [node.key ?? node.text, readTemplate(node, report)]),
     ),

@@ -2,6 +2,7 @@ import { checkAccess } from './checks/access';
 import { checkCalls } from './checks/calls';
 import { checkDelegates } from './checks/delegates';
 import { checkFlow } from './checks/flow';
+import { checkLifecycle } from './checks/lifecycle';
 import { checkMemory } from './checks/memory';
 import { checkGather } from './checks/gather';
 import { checkEscalation } from './checks/escalation';
@@ -19,6 +20,7 @@ const CHECKS = [
   checkLocales,
   checkMemory,
   checkAccess,
+  checkLifecycle,
   checkRoutes,
   checkRemotes,
   checkEscalation,

@@ -21,6 +21,11 @@ export { MIN_REASON_LENGTH, type Escalation, type Trigger } from './sections/esc
 export type * from './sections/gather';
 export type * from './sections/handoff';
 export type * from './sections/intents';
+export type * from './sections/constraints';
+export type * from './sections/guardrails';
+export type * from './sections/hooks';
+export * from './sections/lifecycle';
+export type * from './sections/on-error';
 export type * from './sections/memory';
 export type * from './sections/model-settings';
 export type * from './sections/on-failure';

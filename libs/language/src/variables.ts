@@ -4,6 +4,7 @@ import { writtenByActions } from './flow/actions';
 import { actionsOfFlow, stepsOf } from './flow/flow';
 import { isWithin, reservationOf, type Reservation } from './names';
 import type { Field } from './sections/gather';
+import { reactionsOf, startActions } from './sections/lifecycle';
 import type { PersistentVariable } from './sections/memory';
 import { actionsOfTools } from './tools/tool';
 
@@ -38,7 +39,9 @@ export const declaredIn = derived(
 export const assignedIn = (agent: Agent): Name[] => [
   ...[...agent.completions.flatMap(({ set }) => set), ...agent.memory.remember].map(({ target }) => target),
   ...(agent.escalation?.triggers ?? []).flatMap(({ set }) => set.map(({ target }) => target)),
-  ...new Set(writtenByActions(actionsOfFlow(agent.flow))),
+  ...new Set(
+    writtenByActions([...actionsOfFlow(agent.flow), ...startActions(agent.onStart), ...reactionsOf(agent)]),
+  ),
   ...new Set(writtenByActions(actionsOfTools(agent.tools.values()))),
   ...stepsOf(agent.flow).flatMap(({ transform }) => transform?.into ?? []),
 ];

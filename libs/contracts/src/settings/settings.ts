@@ -18,6 +18,10 @@ export const Settings = z.strictObject({
     .default('gathered')
     .describe('What a route with no map brings back.'),
   late_hand_back: z.boolean().default(false).describe('Lets a one-way child hand back in a later turn.'),
+  guardrail_fail_mode: z
+    .enum(['open', 'closed'])
+    .default('open')
+    .describe('Whether content passes a guardrail whose check has no answer.'),
   retention: Duration.default(30 * DAY).describe('How long an ended session is kept.'),
   model: ModelSettings.optional(),
   escalation: EscalationSettings,

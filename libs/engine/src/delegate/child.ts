@@ -1,15 +1,18 @@
 import type { Program } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
+import { guardReplies } from '../lifecycle/guarded';
+import { remember } from '../memory/remember';
 import { hasFailed } from '../reasoning/model';
 import { activeFrame, hasEnded, type Frame } from '../session';
-import { LoopLimit, Turn, type Host } from '../turn';
+import { Aborted, LoopLimit, Turn, type Host } from '../turn';
 import type { DelegateResult, Errand } from './effect';
 
 /** Why a child that has stopped has not finished, if it has not. It has nobody to wait for. */
 function shortfallOf(turn: Turn): string | undefined {
   const { session, traced } = turn;
   const { asked, held, flow } = activeFrame(session);
+  if (session.failures && !hasEnded(session)) return 'Delegate child broke one of its rules';
   if (session.status === 'escalated') return 'Delegate child asked for a person';
   if (hasEnded(session)) return session.status === 'completed' ? undefined : 'Delegate child could not go on';
   if (asked || held || session.stack.length > 1 || flow?.stage === 'input' || flow?.stage === 'gather')
@@ -33,10 +36,15 @@ export function* runErrand(
   turn.trace(child, 'agent_lifecycle', { phase: 'before' });
   try {
     yield* runAgent(turn, child, 'handoff', turn.utterance);
+    yield* guardReplies(turn);
     error = shortfallOf(turn);
+    for (const frame of turn.ran) remember(turn, frame);
   } catch (thrown) {
-    if (!(thrown instanceof LoopLimit)) throw thrown;
-    error = 'Delegate child reached its loop limit';
+    if (!(thrown instanceof Aborted)) throw thrown;
+    error =
+      thrown instanceof LoopLimit
+        ? 'Delegate child reached its loop limit'
+        : 'A critical hook of the delegate child failed';
   }
   turn.trace(child, 'agent_lifecycle', { phase: 'after' });
   if (!error) turn.trace(child, 'thread_return', { from: child.agent, to: session.delegation?.chain.at(-1) });

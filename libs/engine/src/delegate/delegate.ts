@@ -1,6 +1,8 @@
 import { plainDelegate, type Delegate, type DelegateCall, type Pair, type Values } from '@handback/language';
 import type { Steps } from '../effect';
+import { entryFor, isEnabled, traceRefusal } from '../handoff/availability';
 import { scrubCredentials } from '../memory/credentials';
+import { grant } from '../memory/grants';
 import { carry, initialize, store, write, type Carried } from '../memory/write';
 import { runOnFailure } from '../on-failure';
 import { askRemote } from '../remote/delegate';
@@ -57,12 +59,17 @@ function childSession(turn: Turn, parent: Frame, entry: Delegate, chain: string[
   const seeding = new Turn(turn.program, session, turn.host);
   store(seeding, child, 'handoff_from', { value: parent.agent });
   for (const [name, carried] of inputOf(turn, parent, entry)) write(seeding, child, name, carried);
+  grant(turn, parent, child, entry.grants);
   initialize(seeding, child);
   return session;
 }
 
 function* askChild(turn: Turn, frame: Frame, entry: Delegate, instruction?: string): Steps<DelegateResult> {
   const to = entry.to.text;
+  if (!isEnabled(turn, frame, entry)) {
+    traceRefusal(turn, frame, entry);
+    return { ok: false, error: `${to} is not available` };
+  }
   const chain = [...(turn.session.delegation?.chain ?? []), frame.agent];
   if (!turn.program.agents.has(to) && !entry.remote) return { ok: false, error: `Agent not found: ${to}` };
   if (chain.includes(to))
@@ -97,7 +104,7 @@ export function* runDelegate(
   turn.hop();
   turn.delegated.push(entry);
   const input = JSON.stringify(inputOf(turn, frame, entry));
-  turn.trace(frame, 'delegate_start', { to, purpose: entry.purpose });
+  turn.trace(frame, 'delegate_start', { to, purpose: entry.purpose, experienceMode: entry.experienceMode });
   const outcome = yield* askChild(turn, frame, entry, instruction);
   if (outcome.ok) {
     const result = resultOf(entry, outcome);
@@ -114,7 +121,16 @@ export function* runDelegate(
   }
   const error = outcome.ok ? `${to} completed without required return values` : outcome.error;
   turn.trace(frame, 'delegate_complete', { to, success: false, error });
-  return { ok: false, error, stopped: yield* runOnFailure(turn, frame, entry.onFailure, 'Delegate failed') };
+  const subtype = /timeout/i.test(error) ? 'delegate_timeout' : 'delegate_failed';
+  const fault = {
+    type: subtype === 'delegate_timeout' ? 'timeout_error' : 'routing_error',
+    subtype,
+  } as const;
+  return {
+    ok: false,
+    error,
+    stopped: yield* runOnFailure(turn, frame, entry.onFailure, 'Delegate failed', fault),
+  };
 }
 
 /** A `DELEGATE` action uses the agent's entry for that target, if it has one. */
@@ -123,7 +139,6 @@ export function* callDelegate(
   frame: Frame,
   { to, map }: Pick<DelegateCall, 'to' | 'map'>,
 ): Steps<Delegated> {
-  const entry =
-    turn.agentOf(frame).delegates.find((declared) => declared.to.text === to.text) ?? plainDelegate(to);
+  const entry = entryFor(turn, frame, turn.agentOf(frame).delegates, to.text) ?? plainDelegate(to);
   return yield* runDelegate(turn, frame, entry, { map });
 }

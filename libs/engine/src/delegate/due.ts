@@ -4,6 +4,7 @@ import { conditionHolds } from '../conditions';
 import type { Steps } from '../effect';
 import { checkTriggers } from '../escalation/triggers';
 import { scriptedTargets } from '../flow/flow-turn';
+import { isEnabled } from '../handoff/availability';
 import { takeRoute } from '../handoff/routes';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
@@ -15,6 +16,7 @@ function dueDelegate(turn: Turn, frame: Frame, utterance?: Utterance): Delegate 
   return agent.delegates.find(
     (entry, at) =>
       entry.when &&
+      isEnabled(turn, frame, entry) &&
       !turn.delegated.includes(entry) &&
       !scriptedTargets(agent).has(entry.to.text) &&
       conditionHolds(turn, frame, entry.when, utterance) &&

@@ -2,7 +2,9 @@ import { holds, type Action, type Target } from '@handback/language';
 import { conditionHolds } from '../conditions';
 import { callDelegate } from '../delegate/delegate';
 import type { Steps } from '../effect';
+import { enforce } from '../lifecycle/constraints';
 import { render, respond } from '../lines/lines';
+import { keepMatch } from '../memory/match';
 import { scopeOf, type ScopeOptions } from '../memory/scope';
 import { assign, write } from '../memory/write';
 import type { Frame } from '../session';
@@ -31,7 +33,7 @@ export interface Ran {
 }
 
 /** Ends the path of a call whose own `on_result` or `on_error` passed control on, so that it is not made again on return. */
-const [FAILED, SUCCEEDED] = [0, 1];
+export const [FAILED, SUCCEEDED] = [0, 1];
 
 const FAILED_EARLIER: Exit = { type: 'failed', error: { code: 'tool_error', message: 'The call failed.' } };
 
@@ -55,6 +57,7 @@ function* runAction(
       });
       return undefined;
     case 'respond':
+      if (yield* enforce(turn, frame, 'results')) return { type: 'held' };
       turn.trace(frame, 'dsl_respond', { step: frame.flow?.step });
       respond(turn, frame, action.text, options);
       return undefined;
@@ -95,6 +98,7 @@ export function* runActions(
       const branch = action.branches[taken];
       if (!branch) continue;
       branched = true;
+      if (!isResumed) keepMatch(turn, frame, branch.when, options);
       const { exit, path = [] } = yield* runActions(
         turn,
         frame,

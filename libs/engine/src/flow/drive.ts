@@ -3,8 +3,9 @@ import { complete, completionOf } from '../complete';
 import type { Steps } from '../effect';
 import { escalate } from '../escalation/escalate';
 import { recheckAfterTools } from '../escalation/triggers';
+import { routeTo } from '../handoff/availability';
 import { handOff } from '../handoff/transfer';
-import { sayLine } from '../lines/lines';
+import { afterFailedCall, beforeStage } from '../lifecycle/steps';
 import { LoopLimit } from '../turn';
 import type { Exit } from './actions';
 import { STAGES, type Stage } from './cursor';
@@ -45,7 +46,7 @@ function* passOn(
 ): Steps<Stage | 'wait' | 'stay'> {
   const { turn, frame, utterance, answeredQuestion } = run;
   if (target.type === 'escalate') return (yield* escalate(turn, frame, target)) ? 'wait' : 'stay';
-  const route = turn.agentOf(frame).routes.find(({ to }) => to.text === target.to.text);
+  const route = routeTo(turn, frame, target.to.text);
   // An answer to the flow's own question is no request for the child; the message that began the flow is.
   const request = answeredQuestion ? (frame.pending ?? utterance) : utterance;
   return route && (yield* handOff(turn, frame, route, request, { finished: true })) ? 'wait' : 'stay';
@@ -90,14 +91,7 @@ export function* drive(run: FlowTurn): Steps {
       case 'escalate':
         return yield* passOn(run, exit);
       case 'failed':
-        turn.trace(frame, 'error', {
-          code: 'tool_error',
-          subtype: exit.error.code,
-          message: exit.error.message,
-          step: cursor.step,
-        });
-        sayLine(turn, frame, 'error_default');
-        return 'wait';
+        return afterFailedCall(run, stepAt(), exit.error);
       case 'stop':
         return 'end';
       case 'resume':
@@ -112,13 +106,13 @@ export function* drive(run: FlowTurn): Steps {
   let digressed = yield* digress(run, stepAt());
   for (; ; digressed = undefined) {
     const traced = turn.traced.length;
-    const result = digressed ?? RUN_STAGE[cursor.stage](run, stepAt());
+    const result = digressed ?? (yield* beforeStage(run)) ?? RUN_STAGE[cursor.stage](run, stepAt());
     const move = isSteps(result) ? yield* result : result;
     const next =
       typeof move === 'object'
         ? yield* follow(targetOf(run, move))
         : (move ?? STAGES[STAGES.findIndex((stage) => stage === cursor.stage) + 1]);
-    if (next === 'wait' || !next) return;
+    if (next === 'wait' || !next || turn.detour) return;
     run.moved = true;
     if (next === 'stay') turn.hop();
     else [cursor.stage, cursor.path] = [next, undefined];

@@ -7,6 +7,7 @@ import { ask, askToConfirmCorrection } from '../gather/ask';
 import { collect, isExhausted } from '../gather/collect';
 import { missingFields } from '../gather/fields';
 import { returnEarly } from '../handoff/return';
+import { breaksRule, withReopened } from '../lifecycle/constraints';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
 import { drive } from './drive';
@@ -45,7 +46,7 @@ export function fieldsInReach(agent: Agent, flow: Flow, { flow: cursor, given }:
 export function* runFlow(turn: Turn, frame: Frame, flow: Flow, cause: Cause, utterance?: Utterance): Steps {
   const agent = turn.agentOf(frame);
   const saidBefore = turn.said.length;
-  const fields = fieldsInReach(agent, flow, frame);
+  const fields = withReopened(turn, frame, fieldsInReach(agent, flow, frame));
   const wasAsking = frame.asked !== undefined || frame.correction !== undefined;
   const collected = utterance && (yield* collect(turn, frame, fields, utterance));
   if (askToConfirmCorrection(turn, frame, fields)) return;
@@ -53,9 +54,16 @@ export function* runFlow(turn: Turn, frame: Frame, flow: Flow, cause: Cause, utt
   if (yield* checkTriggers(turn, frame, utterance)) return;
 
   const answeredQuestion = (wasAsking && collected?.answered) || frame.held !== undefined;
-  if (cause !== 'resume' && !answeredQuestion && (yield* takeFlowRoute({ turn, frame, cause }, utterance)))
+  // A rule is enforced within the step, after digressions; until then nothing else may act on what breaks it.
+  const isSound = !breaksRule(turn, frame);
+  if (
+    isSound &&
+    cause !== 'resume' &&
+    !answeredQuestion &&
+    (yield* takeFlowRoute({ turn, frame, cause }, utterance))
+  )
     return;
-  if (!frame.held && (yield* runDueDelegates(turn, frame, utterance))) return;
+  if (isSound && !frame.held && (yield* runDueDelegates(turn, frame, utterance))) return;
 
   if (!frame.flow) {
     frame.pending ??= utterance?.sensitive ? undefined : utterance;

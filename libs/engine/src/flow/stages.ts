@@ -29,8 +29,10 @@ function* runStageActions({ turn, frame, cursor, input }: FlowTurn, actions: Act
 }
 
 function* sayResponse(run: FlowTurn, { respond: text }: Step): Steps<Move> {
-  if (text) yield* runActions(run.turn, run.frame, [{ type: 'respond', text }], { utterance: run.input });
-  return undefined;
+  return (
+    text &&
+    (yield* runActions(run.turn, run.frame, [{ type: 'respond', text }], { utterance: run.input })).exit
+  );
 }
 
 function check({ turn, frame, input }: FlowTurn, step: Step): Move {

@@ -1,6 +1,7 @@
 import type { ReturnHandler, Route } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
+import { runHook } from '../lifecycle/hooks';
 import { runOnFailure } from '../on-failure';
 import { activeFrame, type Frame, type Utterance } from '../session';
 import type { Turn } from '../turn';
@@ -56,6 +57,7 @@ function* resumeParent(
 
 /** The child has finished: its thread closes and its values return. */
 export function* returnFinished(turn: Turn, child: Frame, forwarded?: Utterance): Steps {
+  yield* runHook(turn, child, 'after_agent');
   const waiting = reactivateParent(turn, child, 'thread_return');
   applyReturnEffects(turn, waiting.parent, child, waiting.route, waiting.handler);
   yield* resumeParent(turn, child, waiting, forwarded);
@@ -63,6 +65,7 @@ export function* returnFinished(turn: Turn, child: Frame, forwarded?: Utterance)
 
 /** The child has not finished: its thread is paused, and only the message returns, so changing the subject opens no gate. */
 export function* returnEarly(turn: Turn, child: Frame, forwarded?: Utterance): Steps {
+  yield* runHook(turn, child, 'after_agent');
   const waiting = reactivateParent(turn, child, 'return_to_parent', {
     forwardedMessage: forwarded?.sensitive ? undefined : forwarded?.text,
   });
@@ -76,7 +79,10 @@ export function* returnEarly(turn: Turn, child: Frame, forwarded?: Utterance): S
 /** `RETURN_TIMEOUT` has passed: the child is dropped with what it gathered. */
 export function* takeBack(turn: Turn, child: Frame): Steps {
   const { parent, route } = reactivateParent(turn, child, 'handoff_return_timeout');
-  const stopped = yield* runOnFailure(turn, parent, route.onFailure, 'Handoff timed out');
+  const stopped = yield* runOnFailure(turn, parent, route.onFailure, 'Handoff timed out', {
+    type: 'timeout_error',
+    subtype: 'return_timeout',
+  });
   // A silent parent waits for the customer; it does not speak up unasked.
   if (!stopped && turn.hasReplied) yield* runAgent(turn, parent, 'resume');
 }

@@ -3,7 +3,7 @@ import { conditionHolds } from '../conditions';
 import type { Steps } from '../effect';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
-import { isEnabled } from './availability';
+import { isEnabled, traceRefusal } from './availability';
 import { handOff } from './transfer';
 
 /** Takes the first route that holds. Gives false when the agent keeps the turn. */
@@ -18,7 +18,7 @@ export function* takeRoute(
     const { when, to } = route;
     if (!when || turn.handedBack.includes(to.text)) continue;
     if (!isEnabled(turn, frame, route)) {
-      turn.trace(frame, 'availability_refused', { target: to.text, condition: route.enabledWhen?.source });
+      traceRefusal(turn, frame, route);
       continue;
     }
     const result = conditionHolds(turn, frame, when, utterance);

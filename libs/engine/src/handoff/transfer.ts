@@ -2,12 +2,15 @@ import type { Route } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
 import { eraseTransient } from '../gather/fields';
+import { guardHandoff } from '../lifecycle/guarded';
+import { runHook } from '../lifecycle/hooks';
 import { grant } from '../memory/grants';
 import { initialize, resetVariables } from '../memory/write';
 import { runOnFailure } from '../on-failure';
 import { dispatch, takeReply } from '../remote/handoff';
 import { parentOf, type Frame, type Utterance } from '../session';
 import type { Turn } from '../turn';
+import { isEnabled, refuseUnavailable } from './availability';
 import { historyFrom, seedContext } from './context';
 import { returnEarly, returnFinished } from './return';
 
@@ -26,11 +29,24 @@ function unpause(turn: Turn, agent: string): Frame | undefined {
   return frame;
 }
 
-function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utterance): Steps<boolean> {
+/** With `waits`, the child first runs on the customer's next message. */
+export function* transfer(
+  turn: Turn,
+  parent: Frame,
+  route: Route,
+  utterance?: Utterance,
+  { waits = false } = {},
+): Steps<boolean> {
+  if (yield* guardHandoff(turn, parent, route)) return true;
   const { session, now } = turn;
   const { to, returns, returnTimeout } = route;
+  if (!returns) yield* runHook(turn, parent, 'after_agent');
   const paused = unpause(turn, to.text);
-  const child = paused ?? { agent: to.text, values: {}, historyFrom: historyFrom(turn, parent, route) };
+  const child: Frame = paused ?? {
+    agent: to.text,
+    values: {},
+    historyFrom: historyFrom(turn, parent, route),
+  };
   // An aside during the child's question does not replace the request that the parent still owes an answer.
   const original = utterance?.understood[parent.agent]?.intent
     ? utterance
@@ -60,14 +76,17 @@ function* transfer(turn: Turn, parent: Frame, route: Route, utterance?: Utteranc
     context,
   });
   turn.trace(parent, 'handoff_completed', { to: to.text, outcome: 'success', durationMs: 0 });
-  yield* reply
-    ? takeReply(turn, child, reply)
-    : runAgent(turn, child, 'handoff', utterance?.sensitive ? undefined : utterance);
+  if (waits) child.unready = true;
+  else
+    yield* reply
+      ? takeReply(turn, child, reply)
+      : runAgent(turn, child, 'handoff', utterance?.sensitive ? undefined : utterance);
   return true;
 }
 
 /** A one-way child gives the conversation back, and its parent's thread opens again. */
 function* handBack(turn: Turn, child: Frame, parent: Frame, utterance?: Utterance): Steps {
+  yield* runHook(turn, child, 'after_agent');
   turn.session.stack.pop();
   turn.handedBack.push(child.agent);
   turn.trace(child, 'handoff', {
@@ -97,6 +116,7 @@ export function* handOff(
   const to = route.to.text;
   const parent = parentOf(session, frame);
   const isToParent = parent?.agent === to;
+  if (!isEnabled(turn, frame, route)) return yield* refuseUnavailable(turn, frame, route);
   if (isToParent && frame.origin?.returns) {
     if (finished) eraseTransient(turn, frame);
     // A request is the parent's to handle; an answer that finished the child is not.

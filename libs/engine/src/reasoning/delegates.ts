@@ -2,6 +2,7 @@ import type { Delegate } from '@handback/language';
 import { runDelegate } from '../delegate/delegate';
 import { DELEGATE_TIMEOUT } from '../delegate/effect';
 import type { Steps } from '../effect';
+import { isEnabled } from '../handoff/availability';
 import { sayLine } from '../lines/lines';
 import { byTarget, describeWhen, isAllowed } from './control';
 import { objectOf, refusal, type Called, type Offer, type Situation } from './task';
@@ -33,22 +34,24 @@ function* callChosen(
 
 export function delegateOffers(situation: Situation): Offer[] {
   const { turn, frame } = situation;
-  return byTarget(turn.agentOf(frame).delegates).map(([target, entries]) => {
-    const purposes =
-      entries.flatMap(({ purpose }) => purpose ?? []).join('; or: ') ||
-      turn.program.agents.get(target)?.identity.goal;
-    const inputs = [...new Set(entries.flatMap(({ input }) => input.map(({ right }) => right.text)))];
-    return {
-      name: `delegate_to_${target}`,
-      description: `Have ${target} do this, unseen by the customer: ${JSON.stringify(purposes)}.${inputs.length ? ` It is given: ${inputs.join(', ')}.` : ''}${describeWhen(entries)}`,
-      parameters: objectOf({
-        instruction: {
-          type: 'string',
-          description: 'What it is to do. It sees nothing of the conversation.',
-        },
-      }),
-      run: ({ instruction }) =>
-        callChosen(situation, target, entries, typeof instruction === 'string' ? instruction : undefined),
-    };
-  });
+  return byTarget(turn.agentOf(frame).delegates.filter((entry) => isEnabled(turn, frame, entry))).map(
+    ([target, entries]) => {
+      const purposes =
+        entries.flatMap(({ purpose }) => purpose ?? []).join('; or: ') ||
+        turn.program.agents.get(target)?.identity.goal;
+      const inputs = [...new Set(entries.flatMap(({ input }) => input.map(({ right }) => right.text)))];
+      return {
+        name: `delegate_to_${target}`,
+        description: `Have ${target} do this, unseen by the customer: ${JSON.stringify(purposes)}.${inputs.length ? ` It is given: ${inputs.join(', ')}.` : ''}${describeWhen(entries)}`,
+        parameters: objectOf({
+          instruction: {
+            type: 'string',
+            description: 'What it is to do. It sees nothing of the conversation.',
+          },
+        }),
+        run: ({ instruction }) =>
+          callChosen(situation, target, entries, typeof instruction === 'string' ? instruction : undefined),
+      };
+    },
+  );
 }

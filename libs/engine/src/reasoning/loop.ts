@@ -1,13 +1,15 @@
 import type { Value } from '@handback/language';
 import type { Steps } from '../effect';
 import { checkTriggers } from '../escalation/triggers';
+import { enforce } from '../lifecycle/constraints';
+import { askWithRetries, handleFailedCalls, handleModelError, screensReplies } from '../lifecycle/model';
 import { sayLine } from '../lines/lines';
 import { scrub } from '../memory/masking';
 import type { Frame } from '../session';
 import { callTools } from '../tools/call';
 import type { Turn } from '../turn';
 import { historyOf } from './history';
-import { account, canAskModel, reasonEffect, type ModelReply, type Round } from './model';
+import { account, canAskModel, type ModelReply, type Round } from './model';
 import { offersOf } from './offers';
 import { bounded, messagesOf, systemPromptOf } from './prompt';
 import { refusal, type Offer, type Situation, type Task } from './task';
@@ -65,25 +67,26 @@ function* converse(turn: Turn, frame: Frame, task: Task): Steps<Reasoned> {
     system: systemPromptOf(situation),
     messages: messagesOf(situation, yield* historyOf(turn, frame)),
     tools: offers.map(({ name, description, parameters }) => ({ name, description, parameters })),
-    streams: speaks && !turn.session.delegation,
+    streams: speaks && !turn.session.delegation && !screensReplies(turn, frame),
   };
   const rounds: Round[] = [];
   const limit = task.step?.maxTurns ?? execution.model.maxIterations;
   while (rounds.length < limit) {
     if (!canAskModel(turn, frame, 'reasoning')) return 'unavailable';
-    const { reply, attempts } = yield* reasonEffect.perform(frame.agent, { ...prompt, rounds: [...rounds] });
+    const { reply, attempts } = yield* askWithRetries(turn, frame, { ...prompt, rounds: [...rounds] });
     account(turn, frame, 'reasoning', attempts);
     if (!reply) return 'unavailable';
     if (!reply.toolCalls?.length) {
       // What it wrote beside its last calls was its reply, if it has nothing to add.
       const text = reply.text || rounds.at(-1)?.reply.text;
       if (!text || !speaks) return 'silent';
+      if (yield* enforce(turn, frame, 'results')) return 'over';
       turn.say(frame, text);
       turn.session.deadEnds = undefined;
       return 'replied';
     }
     const results = yield* runCalls(situation, offers, reply);
-    if (!results) return 'over';
+    if (!results || handleFailedCalls(turn, frame, results)) return 'over';
     if (execution.escalationRecheckAfterTools && (yield* checkTriggers(turn, frame, task.utterance)))
       return 'over';
     if (task.settle && (yield* task.settle())) return 'over';
@@ -96,7 +99,8 @@ function* converse(turn: Turn, frame: Frame, task: Task): Steps<Reasoned> {
 
 /** Has the model take the agent's turn. Whatever becomes of the model, the customer learns what came of a call that they confirmed. */
 export function* reason(turn: Turn, frame: Frame, task: Task): Steps<Reasoned> {
-  const reasoned = yield* converse(turn, frame, task);
+  const ended = yield* converse(turn, frame, task);
+  const reasoned = (ended === 'unavailable' && !task.confirmed && handleModelError(turn, frame)) || ended;
   if (reasoned === 'replied' || reasoned === 'over' || !task.confirmed) return reasoned;
   sayLine(turn, frame, task.confirmed.ok ? 'call_done' : 'call_not_done');
   return 'replied';

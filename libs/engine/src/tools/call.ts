@@ -8,6 +8,9 @@ import {
   type Values,
 } from '@handback/language';
 import type { Steps } from '../effect';
+import { enforce } from '../lifecycle/constraints';
+import { retriableFault, withRetries } from '../lifecycle/errors';
+import { guardArguments, guardResult, isSupervised } from '../lifecycle/guarded';
 import { readVariable } from '../memory/scope';
 import { maskingOf } from '../memory/write';
 import type { Frame, Utterance } from '../session';
@@ -70,16 +73,13 @@ function gate(turn: Turn, frame: Frame, tool: Tool, given: Arguments): Gated {
 }
 
 function* dispatch(turn: Turn, frame: Frame, tool: Tool, args: Arguments): Steps<ToolOutcome> {
-  return yield* conclude(
-    turn,
-    frame,
-    tool,
-    args,
-    yield* toolEffect.perform(tool.name.text, requestOf(turn, frame, tool, args)),
-  );
+  const attempt = (): Steps<ToolReply> =>
+    toolEffect.perform(tool.name.text, requestOf(turn, frame, tool, args));
+  const reply = yield* withRetries(turn, frame, attempt, (each) => retriableFault(tool, each));
+  return yield* conclude(turn, frame, tool, args, yield* guardResult(turn, frame, reply));
 }
 
-/** `held`: the customer has been asked to confirm, and the caller ends the turn. */
+/** `held`: the customer has been asked to confirm, or a rule has stopped the call, and the caller ends the turn. */
 export function* callTool(
   turn: Turn,
   frame: Frame,
@@ -88,7 +88,10 @@ export function* callTool(
 ): Steps<ToolOutcome | 'held'> {
   const tool = turn.agentOf(frame).tools.get(name);
   if (!tool) return failure({ code: 'TOOL_NOT_FOUND', message: `${frame.agent} has no tool ${name}.` });
-  const gated = gate(turn, frame, tool, args);
+  const checked = gate(turn, frame, tool, args);
+  const pending = plainArguments('args' in checked ? checked.args : args);
+  if (turn.detour || (yield* enforce(turn, frame, { tool: name, args: pending }))) return 'held';
+  const gated = 'args' in checked ? yield* guardArguments(turn, frame, checked.args) : checked;
   if ('error' in gated) return yield* conclude(turn, frame, tool, {}, gated);
   if (!needsConfirmation(tool)) return yield* dispatch(turn, frame, tool, gated.args);
   askToConfirm(turn, frame, tool, gated.args);
@@ -104,10 +107,19 @@ export function* callTools(
   const outcomes: (ToolOutcome | 'held')[] = [];
   const reads = calls.flatMap(({ name, args }) => {
     const tool = turn.agentOf(frame).tools.get(name);
-    return tool && !writes(tool) && !needsConfirmation(tool) ? { tool, args } : [];
+    return tool && !writes(tool) && !needsConfirmation(tool) && !isSupervised(turn, frame, tool)
+      ? { tool, args }
+      : [];
   });
   if (reads.length < Math.max(2, calls.length)) {
-    for (const { name, args } of calls) outcomes.push(yield* callTool(turn, frame, name, args));
+    // What follows a call that a rule has stopped may rest on it.
+    const reacted = turn.reacted.size;
+    for (const { name, args } of calls)
+      outcomes.push(
+        turn.reacted.size > reacted && outcomes.includes('held')
+          ? 'held'
+          : yield* callTool(turn, frame, name, args),
+      );
     return outcomes;
   }
   const gated = reads.map(({ tool, args }) => ({ tool, passed: gate(turn, frame, tool, args) }));

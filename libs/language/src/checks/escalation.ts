@@ -1,5 +1,5 @@
 import type { Agent } from '../agent';
-import { didYouMean, type Name, type Report } from '../diagnostic';
+import { didYouMean, type Name, type Range, type Report } from '../diagnostic';
 import { actionsOfFlow } from '../flow/flow';
 import { needsConfirmation } from '../tools/tool';
 import { reservationOf, rootOf } from '../names';
@@ -70,16 +70,19 @@ function checkReads(program: Program, agent: Agent, { context, triggers }: Escal
       );
 }
 
+export function warnFlagOnly(range: Range, report: Report): void {
+  report.warn(
+    'ESCALATE_FLAG_ONLY',
+    range,
+    'This ESCALATE opens an inbox task and starts no transfer to a desk.',
+    'To reach a desk, give the agent an ESCALATE section with routing, and escalate from a trigger or a flow step.',
+  );
+}
+
 function checkFlagOnly({ routes, delegates, flow, escalation }: Agent, report: Report): void {
   const failures = [...routes, ...delegates].filter(({ onFailure }) => onFailure?.action === 'escalate');
   const steps = escalation ? [] : actionsOfFlow(flow).filter((action) => action.type === 'escalate');
-  for (const { range } of [...failures, ...steps])
-    report.warn(
-      'ESCALATE_FLAG_ONLY',
-      range,
-      'This ESCALATE opens an inbox task and starts no transfer to a desk.',
-      'To reach a desk, give the agent an ESCALATE section with routing, and escalate from a trigger or a flow step.',
-    );
+  for (const { range } of [...failures, ...steps]) warnFlagOnly(range, report);
 }
 
 function checkConnectorAction({ tools }: Agent, { text, range }: Name, report: Report): void {

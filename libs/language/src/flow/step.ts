@@ -5,6 +5,7 @@ import { readCondition, readTest } from '../expressions/condition';
 import { readTemplate, type Template } from '../expressions/template';
 import { rootOf } from '../names';
 import { readFields, type Field } from '../sections/gather';
+import { readErrorHandlers, type ErrorHandler } from '../sections/on-error';
 import { Keys } from '../source/keys';
 import { below, type Node } from '../source/outline';
 import { itemsOf, readBoolean, readNames, readNumber, readText, readTexts } from '../source/scalars';
@@ -48,6 +49,7 @@ export interface Step {
   onResult: Action[];
   respond?: Template;
   onInput: Action[];
+  onError: ErrorHandler[];
   attempts?: { max: number; onExhausted: Target };
   digressions: Digression[];
   subIntents: Digression[];
@@ -173,6 +175,7 @@ export function readStep(node: Node, bases: Field[], report: Report): Step {
     onResult: keys.gather(readActionBlock, 'ON_RESULT'),
     respond: keys.read(readTemplate, 'RESPOND'),
     onInput: keys.gather(readActionBlock, 'ON_INPUT'),
+    onError: readErrorHandlers(keys.gather(itemsOf, 'ON_ERROR'), report),
     attempts: readAttempts(keys, name, report),
     digressions: readDigressions(keys.gather(itemsOf, 'DIGRESSIONS'), report),
     subIntents: readDigressions(keys.gather(itemsOf, 'SUB_INTENTS'), report),
@@ -187,7 +190,6 @@ export function readStep(node: Node, bases: Field[], report: Report): Step {
     );
   for (const { range } of keys.all('PERSONA'))
     report.warn('W498', range, 'PERSONA does nothing on a step.', 'Use BEHAVIOR.');
-  keys.notRun('ON_ERROR');
   keys.notRun(
     'ACTIONS',
     'ON_ACTION',

@@ -5,6 +5,7 @@ import { readTest } from '../expressions/condition';
 import { readTemplate, type Template } from '../expressions/template';
 import { Keys } from '../source/keys';
 import { entryOf, type Node } from '../source/outline';
+import { readBoolean, readName } from '../source/scalars';
 
 /** One `COMPLETE` entry. */
 export interface Completion {
@@ -13,6 +14,10 @@ export interface Completion {
   /** What a model is later shown in place of `respond`. */
   modelContext?: Template;
   set: Assignment[];
+  /** False: the agent replies, and stays for the next request. */
+  terminal: boolean;
+  /** The name under which a snapshot of the agent's values is kept. */
+  store?: string;
 }
 
 export function readCompletion(item: Node, report: Report): Completion | undefined {
@@ -21,7 +26,9 @@ export function readCompletion(item: Node, report: Report): Completion | undefin
   const respond = keys.read(readTemplate, 'RESPOND');
   const set = keys.gather(readAssignments, 'SET');
   const modelContext = keys.read(readTemplate, 'MODEL_CONTEXT');
-  keys.notRun('TERMINAL', 'STORE', 'VOICE', 'RICH_CONTENT', 'FORMATS', 'ACTIONS');
+  const terminal = keys.read(readBoolean, 'TERMINAL') ?? true;
+  const store = keys.read(readName, 'STORE')?.text;
+  keys.notRun('VOICE', 'RICH_CONTENT', 'FORMATS', 'ACTIONS');
   keys.done('W360');
-  return when && { when, respond, modelContext, set };
+  return when && { when, terminal, store, respond, modelContext, set };
 }

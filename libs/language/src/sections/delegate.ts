@@ -3,11 +3,12 @@ import { readCondition, type Condition } from '../expressions/condition';
 import { Keys, type Reader } from '../source/keys';
 import { entryOf, type Node } from '../source/outline';
 import { isPath, itemsOf, readDuration, readName, readPairs, readText, type Pair } from '../source/scalars';
+import { readAccess, type Access } from './access';
 import { readOnFailure, type OnFailure } from './on-failure';
 import { readRemote, type Remote } from './remote';
 
 /** One `DELEGATE` entry. */
-export interface Delegate {
+export interface Delegate extends Access {
   range: Range;
   to: Name;
   /** Without one, only a model or a flow step calls the child. */
@@ -87,6 +88,7 @@ export function readDelegate(item: Node, report: Report): Delegate | undefined {
   const useResult = keys.read(readUseResult, 'USE_RESULT');
   const entry = {
     range: item.range,
+    ...readAccess(keys, report),
     when: keys.read(readCondition, 'WHEN'),
     purpose: keys.read(readText, 'PURPOSE', 'SUMMARY'),
     input: keys.gather(readInput, 'INPUT', 'PASS'),
@@ -103,7 +105,6 @@ export function readDelegate(item: Node, report: Report): Delegate | undefined {
       'ON_FAIL has no effect on a delegate.',
       'Write ON_FAILURE.',
     );
-  keys.notRun('ENABLED_WHEN', 'MEMORY_GRANTS', 'EXPERIENCE_MODE');
   keys.done();
   return to && { ...plainDelegate(to), ...entry };
 }

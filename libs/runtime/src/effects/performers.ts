@@ -2,6 +2,7 @@ import { delegatePerformer } from '../delegates/performer';
 import { MEMORY_PERFORMERS } from '../memory/performers';
 import { REMOTE_PERFORMERS } from '../remote/performers';
 import { MODEL_PERFORMERS } from './models';
+import { PAUSE_PERFORMER } from './pause';
 import type { Performer } from './perform';
 import { TOOL_PERFORMERS } from './tools';
 
@@ -10,6 +11,7 @@ export const PERFORMERS: Performer[] = [
   delegatePerformer,
   ...MODEL_PERFORMERS,
   ...MEMORY_PERFORMERS,
+  PAUSE_PERFORMER,
   ...TOOL_PERFORMERS,
   ...REMOTE_PERFORMERS,
 ];

@@ -1,0 +1,125 @@
+import type { Agent } from '../agent';
+import { didYouMean, type Name, type Report } from '../diagnostic';
+import type { Action } from '../flow/actions';
+import { stepsOf } from '../flow/flow';
+import { reservationOf } from '../names';
+import type { Program } from '../program';
+import { reactionsOf, startActions } from '../sections/lifecycle';
+import { needsConfirmation } from '../tools/tool';
+import { warnFlagOnly } from './escalation';
+import { checkTarget, knownIn } from './writes';
+
+function checkTool(agent: Agent, { text, range }: Name, report: Report): void {
+  if (!agent.tools.has(text))
+    report.error(
+      'UNKNOWN_TOOL',
+      range,
+      `${agent.name.text} has no tool named ${text}.`,
+      didYouMean(text, agent.tools.keys()) ?? 'Declare it under TOOLS.',
+    );
+}
+
+function checkCall(agent: Agent, action: Action, report: Report): void {
+  if (action.type !== 'call') return;
+  checkTool(agent, action.tool, report);
+  const tool = agent.tools.get(action.tool.text);
+  if (tool && needsConfirmation(tool))
+    report.error(
+      'CONFIRMED_TOOL_OUTSIDE_TURN',
+      action.tool.range,
+      `${tool.name.text} needs the customer's yes, and a hook or ON_START cannot wait for it.`,
+      'Call it from a flow step.',
+    );
+}
+
+function checkStart(program: Program, agent: Agent, report: Report): void {
+  for (const action of startActions(agent.onStart)) {
+    checkCall(agent, action, report);
+    if (
+      action.type === 'handoff' &&
+      (action.to.text === agent.name.text ||
+        !agent.routes.some(({ to, remote }) => to.text === action.to.text && !remote))
+    )
+      report.warn(
+        'ON_START_HANDOFF_TARGET_INVALID',
+        action.to.range,
+        `${agent.name.text} has no local route to ${action.to.text}, so this does nothing.`,
+        'Add an entry under HANDOFF.',
+      );
+    if (action.type === 'delegate' && !agent.delegates.some(({ to }) => to.text === action.to.text))
+      report.error(
+        'INVALID_DELEGATE_TARGET',
+        action.to.range,
+        `${agent.name.text} has no DELEGATE entry for ${action.to.text}.`,
+        'Add one under DELEGATE.',
+      );
+    for (const { value } of action.type === 'set' ? action.assignments : []) {
+      const word = value.ast.type === 'path' && value.ast.path.length === 1 ? value.source : undefined;
+      if (word && !knownIn(program, agent).has(word) && !reservationOf(word))
+        report.warn(
+          'UNKNOWN_VARIABLE',
+          value.range,
+          `Nothing in ${agent.name.text} declares or writes "${word}", so this has a value only if the caller supplies one.`,
+          `For text, write "${word}" in quotes.`,
+        );
+    }
+  }
+}
+
+function checkReaction(agent: Agent, action: Action, report: Report): void {
+  const { name, routes, flow } = agent;
+  checkCall(agent, action, report);
+  if (action.type === 'clear') for (const target of action.names) checkTarget(agent, target, 'warn', report);
+  if (action.type === 'goto' && !flow?.steps.has(action.step.text))
+    report.error(
+      'DANGLING_STEP_REF',
+      action.step.range,
+      `No step is named ${action.step.text}.`,
+      didYouMean(action.step.text, flow?.steps.keys() ?? []) ?? 'Define it under FLOW.',
+    );
+  if (action.type === 'handoff' && !routes.some(({ to }) => to.text === action.to.text))
+    report.error(
+      'INVALID_HANDOFF_TARGET',
+      action.to.range,
+      `${name.text} has no route to ${action.to.text}.`,
+      'Add an entry under HANDOFF.',
+    );
+}
+
+export function checkLifecycle(program: Program, agent: Agent, report: Report): void {
+  const { constraints, onError, guardrails, routes, flow, escalation } = agent;
+  checkStart(program, agent, report);
+  for (const action of reactionsOf(agent)) checkReaction(agent, action, report);
+  for (const { before } of constraints) if (typeof before === 'object') checkTool(agent, before, report);
+
+  const ruled = constraints.flatMap(({ onFail, onExhausted, maxRepeats }) => [
+    onFail.then,
+    maxRepeats ? onExhausted.then : undefined,
+  ]);
+  for (const then of ruled) {
+    const entries = then?.type === 'handoff' ? routes.filter(({ to }) => to.text === then.to.text) : [];
+    if (then?.type === 'handoff' && entries.length && entries.every(({ enabledWhen }) => enabledWhen))
+      report.error(
+        'ENABLED_WHEN_SAFETY_ROUTE_CONDITIONAL',
+        then.to.range,
+        `A rule relies on ${then.to.text}, and ENABLED_WHEN can switch it off.`,
+        'Add an entry for it with no ENABLED_WHEN.',
+      );
+  }
+  const handled =
+    flow && escalation
+      ? []
+      : [...onError, ...stepsOf(flow).flatMap((step) => step.onError)].map(({ then }) => then);
+  for (const then of [...ruled, ...handled]) {
+    if (then?.type === 'escalate') warnFlagOnly(then.range, report);
+  }
+  for (const { name, llmCheck, action } of program.settings.model ? [] : guardrails) {
+    if (llmCheck || action === 'reask')
+      report.warn(
+        'GUARDRAIL_NEEDS_MODEL',
+        name.range,
+        `${name.text} needs a model, and the project has none, so it ${llmCheck ? 'cannot judge' : 'blocks'}.`,
+        'Set model in handback.yaml.',
+      );
+  }
+}
