@@ -101,7 +101,10 @@ function fieldsAhead({ session }: Turn, agent: Agent): Field[] {
   return fieldsInReach(agent, agent.flow, thread ?? { agent: agent.name.text, values: {}, historyFrom: 0 });
 }
 
-/** The waiting parents and the targets of routes, nearest first, that have not read the message yet. */
+/**
+ * The waiting parents and the targets of routes, nearest first, that have not read the message yet.
+ * One with input guardrails reads only what they leave of it, so it is not read for ahead.
+ */
 function sharesAhead(turn: Turn, utterance: Utterance, question: Question): Share[] {
   const reached = new Set<Agent>([question.agent, ...question.parents]);
   for (const { routes } of reached)
@@ -111,6 +114,7 @@ function sharesAhead(turn: Turn, utterance: Utterance, question: Question): Shar
     }
   return [...reached]
     .slice(1)
+    .filter(({ guardrails }) => !guardrails.some(({ kinds }) => kinds.includes('input')))
     .filter(
       ({ name }) =>
         !Object.hasOwn(utterance.understood, name.text) || utterance.understood[name.text]?.deferred,
