@@ -65,7 +65,10 @@ function* runAction(
       if (action.when && !frame.held && !holds(action.when, scopeOf(turn, frame, options))) return undefined;
       const outcome = yield* runCall(turn, frame, action, options);
       if (outcome === 'held') return { type: 'held' };
-      if (outcome.exit) return { ...outcome.exit, mark: outcome.ok ? SUCCEEDED : FAILED };
+      if (outcome.exit) {
+        if (turn.detour?.to === outcome.exit) turn.detour = undefined;
+        return { ...outcome.exit, mark: outcome.ok ? SUCCEEDED : FAILED };
+      }
       return outcome.ok ? undefined : { type: 'failed', error: outcome.error };
     }
     case 'delegate':

@@ -1,5 +1,5 @@
 import { MINUTE } from '@handback/contracts';
-import { valueAt, type Remote, type Route, type Values } from '@handback/language';
+import { textOf, valueAt, type Remote, type Route, type Values } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import { complete } from '../complete';
 import type { Deadline } from '../deadlines';
@@ -128,7 +128,7 @@ export function* dispatch(
     route.async && delegation
       ? { state: 'unreachable', code: 'async_unavailable', cause: 'A delegate cannot wait for a callback.' }
       : yield* send(route, child.remote, {
-          text: textFor(turn, utterance),
+          text: textFor(turn, utterance) || textOf(child.values['_handoff_summary']),
           briefing: yield* briefingOf(turn, parent, child, route, utterance),
         });
   const { state, code, cause, taskId } = reply;

@@ -1,4 +1,4 @@
-import { flatten, type Tool, type Value, type Values } from '@handback/language';
+import { flatten, type Target, type Tool, type Value, type Values } from '@handback/language';
 import type { Steps } from '../effect';
 import { runActions, type Exit } from '../flow/actions';
 import { scrubCredentials } from '../memory/credentials';
@@ -67,5 +67,9 @@ export function* conclude(
   // Tools may call each other in a ring.
   if (flatten(reaction).some(({ type }) => type === 'call')) turn.hop();
   const { exit } = yield* runActions(turn, frame, reaction, { locals });
-  return !exit || ['failed', 'stop', 'held'].includes(exit.type) ? outcome : { ...outcome, exit };
+  if (!exit || ['failed', 'stop', 'held'].includes(exit.type)) return outcome;
+  // A model's call has no step to take the exit, so it is taken once the model's part is over.
+  if (['goto', 'handoff', 'complete', 'escalate'].includes(exit.type))
+    turn.detour = { frame, to: exit as Target, fromStep: true };
+  return { ...outcome, exit };
 }

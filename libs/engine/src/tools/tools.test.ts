@@ -1,5 +1,5 @@
 import { MINUTE } from '@handback/contracts';
-import { dedent, eventually, given, RecordingServer } from '@handback/testing';
+import { dedent, eventually, given, RecordingServer, useModelServer } from '@handback/testing';
 import { scrubCredentials } from '../memory/credentials';
 
 const server = new RecordingServer();
@@ -318,5 +318,33 @@ describe('a call that is cut off before its result is stored', () => {
     await chat.wait(MINUTE);
     expect([await replies, server.requests.length]).toEqual([[reply], calls]);
     expect(new Set(server.requests.map(({ headers }) => headers['idempotency-key'])).size).toBe(1);
+  });
+});
+
+describe("a model's calls", () => {
+  const model = useModelServer();
+  const reasoning = (tools) =>
+    given(`AGENT: Clerk\nGOAL: "Refund orders"\nTOOLS:\n${indent(tools)}`, {
+      settings: model.settings({ retries: 0 }),
+    });
+
+  it('run at the same time when they only read', async () => {
+    const chat = await reasoning(
+      ['a()', 'b()'].map((signature) => bound(signature, 'effect: read_only')).join('\n'),
+    );
+    server.answer('hang');
+    model.will({ calls: { a: {}, b: {} } }, 'Both are in.');
+    const replies = chat.say('Look at both');
+    await eventually(() => server.requests.length === 2);
+    for (const { response } of server.requests) response.end('{}');
+    expect(await replies).toEqual(['Both are in.']);
+  });
+
+  it('pass control on where on_result says so', async () => {
+    const chat = await reasoning(
+      refund('on_result:', '  do:', '    - RESPOND: "Refunded."', '    - COMPLETE: true'),
+    );
+    model.will({ calls: { refund: { order: 'A-1' } } });
+    expect([await chat.say('Refund A-1'), chat.last.action]).toEqual([['Refunded.'], 'complete']);
   });
 });

@@ -5,7 +5,8 @@ import { stepsOf } from '../flow/flow';
 import { reservationOf } from '../names';
 import type { Program } from '../program';
 import { reactionsOf, startActions } from '../sections/lifecycle';
-import { needsConfirmation } from '../tools/tool';
+import { actionsOfTools, needsConfirmation } from '../tools/tool';
+import { checkCall } from './calls';
 import { warnFlagOnly } from './escalation';
 import { checkTarget, knownIn } from './writes';
 
@@ -19,22 +20,22 @@ function checkTool(agent: Agent, { text, range }: Name, report: Report): void {
     );
 }
 
-function checkCall(agent: Agent, action: Action, report: Report): void {
+function checkUnattendedCall(agent: Agent, action: Action, report: Report): void {
   if (action.type !== 'call') return;
-  checkTool(agent, action.tool, report);
+  checkCall(agent, action, report);
   const tool = agent.tools.get(action.tool.text);
   if (tool && needsConfirmation(tool))
     report.error(
       'CONFIRMED_TOOL_OUTSIDE_TURN',
       action.tool.range,
-      `${tool.name.text} needs the customer's yes, and a hook or ON_START cannot wait for it.`,
+      `${tool.name.text} needs the customer's yes, and a hook, ON_START or another tool's reaction cannot wait for it.`,
       'Call it from a flow step.',
     );
 }
 
 function checkStart(program: Program, agent: Agent, report: Report): void {
   for (const action of startActions(agent.onStart)) {
-    checkCall(agent, action, report);
+    checkUnattendedCall(agent, action, report);
     if (
       action.type === 'handoff' &&
       (action.to.text === agent.name.text ||
@@ -68,7 +69,7 @@ function checkStart(program: Program, agent: Agent, report: Report): void {
 
 function checkReaction(agent: Agent, action: Action, report: Report): void {
   const { name, routes, flow } = agent;
-  checkCall(agent, action, report);
+  checkUnattendedCall(agent, action, report);
   if (action.type === 'clear') for (const target of action.names) checkTarget(agent, target, 'warn', report);
   if (action.type === 'goto' && !flow?.steps.has(action.step.text))
     report.error(
@@ -89,7 +90,8 @@ function checkReaction(agent: Agent, action: Action, report: Report): void {
 export function checkLifecycle(program: Program, agent: Agent, report: Report): void {
   const { constraints, onError, guardrails, routes, flow, escalation } = agent;
   checkStart(program, agent, report);
-  for (const action of reactionsOf(agent)) checkReaction(agent, action, report);
+  for (const action of [...reactionsOf(agent), ...actionsOfTools(agent.tools.values())])
+    checkReaction(agent, action, report);
   for (const { before } of constraints) if (typeof before === 'object') checkTool(agent, before, report);
 
   const ruled = constraints.flatMap(({ onFail, onExhausted, maxRepeats }) => [
