@@ -253,6 +253,17 @@ describe('a failure', () => {
     },
   );
 
+  it.each([
+    [503, 'outcome_unknown'],
+    [429, 'rate_limit'],
+  ])('of a write that met %d and was then turned away is %s', async (status, code) => {
+    server.answer({ status }, { status: 429 });
+    const call = toolOf(
+      http('t()', 'POST', '/x', 'retry: 1', 'retry_delay: 1', 'idempotency_header: Idempotency-Key'),
+    );
+    expect(await call()).toMatchObject({ error: { code } });
+  });
+
   it('opens the breaker after the threshold', async () => {
     const call = toolOf(http('t()', 'GET', '/x', 'circuit_breaker:', '  threshold: 2'));
     server.answer({ status: 500 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sample, Settings } from '@handback/contracts';
-import type { ToolReply, ToolRequest } from '@handback/engine';
+import type { ToolError, ToolReply, ToolRequest } from '@handback/engine';
 import { derived, writes, type Binding, type Tool, type Value } from '@handback/language';
 import { failureOf, unsent } from './failure';
 import { httpAttempt, type Attempt } from './http';
@@ -14,7 +14,17 @@ export interface Call {
   /** The same whenever this call is made again. */
   idempotencyKey: string;
   signal: AbortSignal;
+  /** An earlier attempt was cut off, and may have arrived. */
+  isRepeat?: boolean;
 }
+
+export const OUTCOME_UNKNOWN: ToolError = {
+  code: 'outcome_unknown',
+  message: 'The call may have been carried out, and its outcome is unknown.',
+};
+
+/** These say nothing of what became of an earlier attempt. */
+const TURNED_AWAY = ['rate_limit', 'auth_failure', 'circuit_open'];
 
 const samplesOf = ({ sample_results: samples }: Settings, { name }: Tool): Sample[] | undefined =>
   Object.hasOwn(samples, name.text) ? samples[name.text] : undefined;
@@ -65,17 +75,24 @@ export class BackEnds {
   }
 
   /** A failure is a reply like any other. It throws only once `signal` has aborted, since nobody then wants the reply. */
-  async call(request: ToolRequest, { settings, idempotencyKey, signal }: Call): Promise<ToolReply> {
+  async call(
+    request: ToolRequest,
+    { settings, idempotencyKey, signal, isRepeat = false }: Call,
+  ): Promise<ToolReply> {
     const { tool, args, timeout } = request;
     const started = performance.now();
     let attempts = 0;
+    let mayHaveArrived = isRepeat;
     let inputs: Inputs | undefined;
     const counted =
       (attempt: Attempt): Attempt =>
       (...given) => {
         signal.throwIfAborted();
         attempts++;
-        return attempt(...given);
+        return attempt(...given).catch((error: unknown) => {
+          mayHaveArrived ||= !TURNED_AWAY.includes(failureOf(error).error.code);
+          throw error;
+        });
       };
     const run = async (): Promise<Value> => {
       const samples = samplesOf(settings, tool);
@@ -85,9 +102,12 @@ export class BackEnds {
     };
     const reply = await run().then(
       (result) => ({ result }),
-      (error: unknown) => {
+      (thrown: unknown) => {
         signal.throwIfAborted();
-        return { error: failureOf(error).error };
+        const { error } = failureOf(thrown);
+        return {
+          error: mayHaveArrived && writes(tool) && TURNED_AWAY.includes(error.code) ? OUTCOME_UNKNOWN : error,
+        };
       },
     );
     const shown =
