@@ -67,6 +67,8 @@ export interface Frame extends Variables {
   reopened?: string[];
   /** The places of the rules that `THEN: continue` has lifted. */
   waived?: number[];
+  /** The rule that last escalated, and the values that it read. */
+  escalatedOn?: string;
   /** Completions that a rule has held back in a row. */
   withheld?: number;
   /** The `TERMINAL: false` entry that fired last, until the next message. */

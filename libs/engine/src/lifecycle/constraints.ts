@@ -1,4 +1,5 @@
 import {
+  derived,
   fieldsOf,
   holds,
   isTruthy,
@@ -18,7 +19,7 @@ import { ask } from '../gather/ask';
 import type { Collected } from '../gather/collect';
 import { isFilled } from '../gather/fields';
 import { respond, sayLine } from '../lines/lines';
-import { scopeOf } from '../memory/scope';
+import { readVariable, scopeOf } from '../memory/scope';
 import { write } from '../memory/write';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
@@ -91,10 +92,20 @@ export const breaksRule = (turn: Turn, frame: Frame): boolean =>
     .constraints.some((rule) => !rule.onFail.continues && isBroken(turn, frame, rule, 'extraction', false)) ||
   reopenedFields(turn, frame).some((field) => !isFilled(frame, field));
 
+/** What `COLLECT` asks for is as sensitive as the session variable of that name. */
+const collectedBy = derived(({ constraints, memory }: Agent): Field[] =>
+  constraints
+    .flatMap(({ onFail }) => onFail.collect)
+    .map((field) => ({
+      ...field,
+      masking: memory.session.find(({ name }) => name.text === field.name.text)?.masking,
+    })),
+);
+
 function reopenedFields(turn: Turn, frame: Frame): Field[] {
   if (!frame.reopened) return [];
   const agent = turn.agentOf(frame);
-  const known = [...fieldsOf(agent), ...agent.constraints.flatMap(({ onFail }) => onFail.collect)];
+  const known = [...fieldsOf(agent), ...collectedBy(agent)];
   return frame.reopened.flatMap((text) => known.find(({ name }) => name.text === text) ?? []);
 }
 
@@ -132,6 +143,15 @@ function reopen(turn: Turn, frame: Frame, rule: Constraint, { clear, collect, th
   frame.asked = names[0];
 }
 
+/** A person who has seen these values is not asked again, or each answer would open another task. */
+function onceForTheseValues(turn: Turn, frame: Frame, { test }: Constraint, onFail: OnFail): OnFail {
+  if (onFail.then?.type !== 'escalate') return onFail;
+  const seen = JSON.stringify([test.source, ...test.reads.map((path) => readVariable(turn, frame, path))]);
+  const isRepeat = frame.escalatedOn === seen;
+  frame.escalatedOn = seen;
+  return isRepeat ? { ...onFail, then: undefined } : onFail;
+}
+
 function* fail(turn: Turn, frame: Frame, rule: Constraint, moment: Moment): Steps<boolean> {
   const { session } = turn;
   const { constraints, completions } = turn.agentOf(frame);
@@ -141,7 +161,7 @@ function* fail(turn: Turn, frame: Frame, rule: Constraint, moment: Moment): Step
   const count = (session.failures?.[key] ?? 0) + 1;
   session.failures = { ...session.failures, [key]: count };
   const isExhausted = maxRepeats !== undefined && count > maxRepeats;
-  const onFail = isExhausted ? rule.onExhausted : rule.onFail;
+  const onFail = onceForTheseValues(turn, frame, rule, isExhausted ? rule.onExhausted : rule.onFail);
   const { then, collect, continues } = onFail;
   const jumps = then?.type === 'goto' || then?.type === 'retry';
   if (isExhausted) turn.trace(frame, 'constraint_repeat_limit', { condition: test.source, count });

@@ -24,6 +24,8 @@ export function* guardInput(turn: Turn, frame: Frame, utterance: Utterance): Ste
 
 /** Passes everything that an agent said in this turn through that agent's output guardrails. */
 export function* guardReplies(turn: Turn): Steps {
+  // An aborted turn takes no detour but that of a guardrail.
+  turn.detour = undefined;
   const blocked = new Set<string>();
   for (const said of [...turn.said]) {
     const { role, name = '' } = said;

@@ -162,6 +162,32 @@ describe('variables', () => {
     );
   });
 
+  it('restores a per_step variable at each step', async () => {
+    const chat = await given(`
+      AGENT: Steps
+      GOAL: "Count"
+      MEMORY:
+        session:
+          - n
+            INITIAL: 0
+            RESET: per_step
+      FLOW:
+        one:
+          REASONING: false
+          SET: n = n + 1
+          RESPOND: "{{n}} {{context.n}}"
+          THEN: two
+        two:
+          REASONING: false
+          RESPOND: "{{n}}. Code?"
+          ON_INPUT:
+            - IF: input matches /(?P<row>[a-z])(\\d+)/i
+              RESPOND: "Row {{match.row}}, seat {{match.2}}."
+    `);
+    expect(await chat.say('hi')).toEqual(['1 1', '0. Code?']);
+    expect((await chat.say('It is C12'))[0]).toBe('Row C, seat 12.');
+  });
+
   it('refuses a write to an identity name', () => {
     expect(codesOf(family({ set: 'user_id = "x"' }))).toContain('IMMUTABLE_SYSTEM_IDENTIFIER');
   });

@@ -114,6 +114,8 @@ export function scopeOf(turn: Turn, frame: Frame, { utterance, locals, masked }:
       const own = Object.hasOwn(frame.values, root) ? valueAt(valuesOf(frame), path) : undefined;
       if (own !== undefined) return own;
       if (root === 'locale' && path.length > 1) return translation(turn, frame, path.slice(1).join('.'));
+      if (root === 'context' && path.length > 1 && !Object.hasOwn(frame.values, root))
+        return scope.read(path.slice(1));
       const supplier = SUPPLIED.get(root);
       if (!supplier && Object.hasOwn(frame.values, root)) return undefined;
       return valueAt(

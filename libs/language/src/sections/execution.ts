@@ -16,6 +16,8 @@ export function readExecution(nodes: Node[], report: Report): Execution {
   const own = new Keys(nodes, report, 'EXECUTION');
   const timeouts = own.gather(itemsOf, 'timeouts');
   const keys = new Keys([...own.rest(), ...timeouts], report, 'EXECUTION');
+  // Constraints can always read tool_args.
+  keys.read(readBoolean, 'guardrail_builtins');
   const execution = {
     model: readAgentModel(keys, report),
     idleTimeout: keys.read(readDuration('ms'), 'session_idle_timeout', 'session_timeout_ms'),

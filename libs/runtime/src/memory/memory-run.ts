@@ -1,5 +1,6 @@
 import { DAY } from '@handback/contracts';
 import { withoutExpired, withWrite, type Facts, type FactWrite } from '@handback/engine';
+import { isMap, type Value } from '@handback/language';
 import type { Ground, Result, RunKind, Work } from '@handback/runner';
 import type { Operation } from '@handback/store';
 
@@ -30,9 +31,12 @@ const receiptsIndex = (owner: string): string => `receipts:${owner}`;
 
 type MemoryWork = Work<StoredMemory, Batch>;
 
+/** Clearing a path leaves the maps above it. */
+const isHollow = (value: Value): boolean => isMap(value) && Object.values(value).every(isHollow);
+
 function resultOf(facts: Facts, sweepAt: number | undefined, operations: Operation[]): Result<StoredMemory> {
   const wakeAt = Math.min(sweepAt ?? Infinity, ...Object.values(facts.expiries ?? {}));
-  const isOver = sweepAt === undefined && !Object.keys(facts.values).length;
+  const isOver = sweepAt === undefined && isHollow(facts.values);
   return {
     state: isOver ? undefined : { format: 1, facts, sweepAt },
     operations,
