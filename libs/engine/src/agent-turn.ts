@@ -61,9 +61,9 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
 
   // A broken rule does not stand between the customer and a person.
   const wantsPerson = collected?.understanding.wantsPerson;
-  if (!wantsPerson && (yield* enforce(turn, frame, 'extraction'))) return;
+  if (!wantsPerson && (yield* enforce(turn, frame, 'extraction', collected))) return;
   if (yield* checkTriggers(turn, frame, utterance)) return;
-  if (wantsPerson && (yield* enforce(turn, frame, 'extraction'))) return;
+  if (wantsPerson && (yield* enforce(turn, frame, 'extraction', collected))) return;
 
   // An answer is routed as the request that led to the question.
   const request = collected?.answered ? (frame.pending ?? utterance) : utterance;

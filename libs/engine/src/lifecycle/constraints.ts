@@ -13,11 +13,13 @@ import {
   type Scope,
   type Values,
 } from '@handback/language';
+import { changesTopic } from '../agent-turn';
 import type { Steps } from '../effect';
 import { flag } from '../escalation/flag';
 import { ask } from '../gather/ask';
 import type { Collected } from '../gather/collect';
 import { isFilled } from '../gather/fields';
+import { returnEarly } from '../handoff/return';
 import { respond, sayLine } from '../lines/lines';
 import { readVariable, scopeOf } from '../memory/scope';
 import { write } from '../memory/write';
@@ -207,6 +209,11 @@ function* fail(turn: Turn, frame: Frame, rule: Constraint, moment: Moment): Step
 export function* enforce(turn: Turn, frame: Frame, moment: Moment, collected?: Collected): Steps<boolean> {
   const { constraints } = turn.agentOf(frame);
   if (!constraints.length || (moment === 'results' && turn.aside)) return false;
+  // A rule's question can be left for another subject, like any other.
+  if (frame.reopened && frame.origin?.returns && collected && changesTopic(collected)) {
+    yield* returnEarly(turn, frame, turn.utterance);
+    return true;
+  }
   // An agent without a flow asks for its own fields, once its triggers and routes have had their say.
   const asks = moment !== 'extraction' || turn.agentOf(frame).flow;
   const missing = reopenedFields(turn, frame).filter((field) => !isFilled(frame, field));

@@ -184,6 +184,19 @@ describe('constraints', () => {
     expect(await chat.say('yes')).toEqual(['Noted.']);
   });
 
+  it('lets the customer leave a child whose rule is broken, with no return effects', async () => {
+    const chat = await given(`
+    SUPERVISOR: Desk
+    GOAL: "Route"
+    HANDOFF:
+      - TO: Hire
+        WHEN: input == "hi"
+        EXPECT_RETURN: true
+    ${WAIVER}`);
+    await chat.say('hi', 'no', 'never mind');
+    expect(chat.last.state).toEqual({ agent: 'Desk', status: 'active', values: {} });
+  });
+
   it('never releases a completion that breaks a rule, and flags it the fourth time', async () => {
     const chat = await given(WAIVER);
     await chat.say('hi', 'no', 'no', 'no');
