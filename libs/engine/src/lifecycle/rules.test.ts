@@ -216,6 +216,7 @@ describe('constraints', () => {
       [hire('CONSTRAINTS:\n    booking:\n      - WARN a'), 'W823'],
       [hire('ON_ERROR:\n    tool_timeout: CONTINUE'), 'ON_ERROR_HANDLER_TYPE_DRIFT'],
       [hire('ON_ERROR:\n    tool_error:\n      THEN: bye'), 'INVALID_ERROR_ACTION'],
+      [hire('ON_ERROR:\n    tool_error: "Sorry."'), 'ON_ERROR_CONTINUES'],
     ].map(([agents, code]) => [code, agents]),
   )('reports %s', (code, agents) => expect(codesOf(agents)).toContain(code));
 });

@@ -108,10 +108,17 @@ export function checkLifecycle(program: Program, agent: Agent, report: Report): 
         'Add an entry for it with no ENABLED_WHEN.',
       );
   }
-  const handled =
-    flow && escalation
-      ? []
-      : [...onError, ...stepsOf(flow).flatMap((step) => step.onError)].map(({ then }) => then);
+  const handlers = [...onError, ...stepsOf(flow).flatMap((step) => step.onError)];
+  const handled = flow && escalation ? [] : handlers.map(({ then }) => then);
+  for (const { type, range, assumesContinue } of stepsOf(flow).some(({ call }) => call) ? handlers : []) {
+    if (assumesContinue && ['tool_error', 'timeout_error', 'default'].includes(type))
+      report.warn(
+        'ON_ERROR_CONTINUES',
+        range,
+        'With no THEN, the flow goes on to the next step after a failed call, as if it had worked.',
+        'Add THEN: RETRY_STEP to stay, or THEN: CONTINUE if that is meant.',
+      );
+  }
   for (const then of [...ruled, ...handled]) {
     if (then?.type === 'escalate') warnFlagOnly(then.range, report);
   }

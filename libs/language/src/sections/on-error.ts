@@ -39,6 +39,8 @@ export interface ErrorHandler {
   delays: number[];
   /** Absent: `CONTINUE`. */
   then?: Target | { type: 'retry' };
+  /** Nothing says what follows, so `CONTINUE` is assumed. */
+  assumesContinue: boolean;
 }
 
 function readDelays(keys: Keys, range: Range, report: Report): number[] {
@@ -99,13 +101,16 @@ function readHandler(item: Node, report: Report): ErrorHandler | [] {
     short && (short.verb === 'RESPOND' || (/^["']/.test(short.argument.value) && !short.verb))
       ? short.argument
       : undefined;
+  const thenLine = (says ? undefined : inline) ?? keys.node('THEN');
+  const then = readThen(thenLine, keys, report);
   const handler = {
     range: item.range,
     subtypes: keys.gather(readTexts, 'SUBTYPE', 'SUBTYPES').map((subtype) => subtype.toLowerCase()),
     respond: says ? readTemplate(says, report) : keys.read(readTemplate, 'RESPOND'),
     set: keys.gather(readAssignments, 'SET'),
     delays: readDelays(keys, item.range, report),
-    then: readThen((says ? undefined : inline) ?? keys.node('THEN'), keys, report),
+    then,
+    assumesContinue: !thenLine && !then,
   };
   keys.done();
   const type = TYPES.find((known) => known === written.toLowerCase());
