@@ -8,6 +8,8 @@ import { Replies } from './replies';
 import { runIdOf, SESSION, type Envelope, type SessionRef, type TurnRecord } from './stored';
 
 const MAX_QUEUE_DEPTH = 10;
+/** Deeper, so that a customer who fills the queue cannot shut out a reviewer or the desk. */
+const MAX_STAFF_QUEUE_DEPTH = 200;
 
 export interface Sending {
   /** An input with the same key is taken once, and every sender gets its first answer. */
@@ -78,7 +80,11 @@ export class Sessions {
         ground,
         { kind: SESSION, id: runId },
         { input, opening, replyTo } satisfies Envelope,
-        { create: opening !== undefined, maxDepth: MAX_QUEUE_DEPTH + 1, once },
+        {
+          create: opening !== undefined,
+          maxDepth: (['task', 'desk'].includes(input.type) ? MAX_STAFF_QUEUE_DEPTH : MAX_QUEUE_DEPTH) + 1,
+          once,
+        },
       );
       if (!('seq' in acceptance))
         throw acceptance.status === 'full'
