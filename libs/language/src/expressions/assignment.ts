@@ -57,9 +57,11 @@ export function readAssignment(item: Node, report: Report): Assignment[] {
   const target = { text: name, range: { ...item.range, length: name.length } };
   if (lead === undefined) return [{ target, value: readValue(item, report) }];
   const value = item.text.slice(lead.length);
-  const valueRange = value
-    ? { ...item.range, column: item.range.column + lead.length, length: value.length }
-    : item.range;
+  // An item that runs over several lines has only its first line's place.
+  const valueRange =
+    value && item.range.length === item.text.length
+      ? { ...item.range, column: item.range.column + lead.length, length: value.length }
+      : item.range;
   return [{ target, value: readValue({ ...wholeOf(item), value, valueRange }, report) }];
 }
 

@@ -117,7 +117,7 @@ export function inlineItems(node: Node): Node[] {
   return splitOutside(inner, ',')
     .filter(Boolean)
     .map((text) => {
-      const at = node.value.indexOf(text, from);
+      const at = node.block ? -1 : node.value.indexOf(text, from);
       if (at < 0)
         return { ...nodeOf(text, node.valueRange), range: node.valueRange, valueRange: node.valueRange };
       from = at + text.length;

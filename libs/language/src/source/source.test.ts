@@ -146,3 +146,13 @@ it('resolves TEMPLATE(name) to the DEFAULT of a template of the same agent', () 
   expect(codesOf(text)).toEqual(['NOT_RUN']);
   expect(codesOf(`${text}AGENT: Other\nGOAL: "Help"\n${uses}`)).toContain('UNKNOWN_TEMPLATE');
 });
+
+it.each([
+  'ON_START:\n  SET: a = b\n    c, name = d e f g',
+  'HOOKS:\n  before_turn: |\n    first, CALL: no such tool',
+])('points inside a line when a list runs over several: %j', (body) => {
+  const lines = (HEAD + body).split('\n');
+  const ranges = read(HEAD + body).diagnostics.map(({ range }) => range);
+  expect(ranges).not.toEqual([]);
+  for (const { line, column } of ranges) expect(column).toBeLessThanOrEqual(lines[line - 1].length);
+});
