@@ -37,7 +37,12 @@ export function readLocales(sources: Sources, agents: Map<string, Agent>, report
     if (!folder) continue;
     const tag = folder.toLowerCase().replaceAll('_', '-');
     if (!Locale.safeParse(tag).success || !/^[a-z]{2,3}(-|$)/.test(tag)) {
-      report.error('INVALID_LOCALE_FILE', startOf(file), `The folder "${folder}" is not named by a language tag.`, 'Name it like es or de-CH.');
+      report.error(
+        'INVALID_LOCALE_FILE',
+        startOf(file),
+        `The folder "${folder}" is not named by a language tag.`,
+        'Name it like es or de-CH.',
+      );
       continue;
     }
     owners ??= new Map([SHARED, ...agents.keys()].map((owner) => [loosely(owner), owner]));
@@ -56,8 +61,15 @@ export function readLocales(sources: Sources, agents: Map<string, Agent>, report
     locales.set(tag, texts);
     for (const [path, text] of entriesOf(value)) {
       const template = compileTemplate(text, placeOf(...path), report);
-      if (!template.reads.some((read) => read.startsWith('locale.'))) texts.set(`${owner} ${path.join('.')}`, template);
-      else report.error('INVALID_LOCALE_FILE', template.range, 'One locale text cannot use another.', 'Write the text out in full.');
+      if (!template.reads.some((read) => read.startsWith('locale.')))
+        texts.set(`${owner} ${path.join('.')}`, template);
+      else
+        report.error(
+          'INVALID_LOCALE_FILE',
+          template.range,
+          'One locale text cannot use another.',
+          'Write the text out in full.',
+        );
     }
   }
   return locales;
@@ -66,7 +78,12 @@ export function readLocales(sources: Sources, agents: Map<string, Agent>, report
 const languageOf = (tag: string): string | undefined => tag.split('-')[0];
 
 /** A project's text for a locale: from its own folder, else its language's, else that of another region. */
-export function localText({ locales }: Program, locale: string, agent: string, key: string): Template | undefined {
+export function localText(
+  { locales }: Program,
+  locale: string,
+  agent: string,
+  key: string,
+): Template | undefined {
   if (!locales.size) return undefined;
   const tag = locale.toLowerCase();
   const language = languageOf(tag) ?? tag;

@@ -39,7 +39,10 @@ interface Index {
 }
 
 function roleOf({ name, description = '' }: Intent, language: Language): Role | undefined {
-  const roles = termsOf(wordsOfName(name.text).map((word) => (language.people.has(word) ? 'escalation' : word)), language)
+  const roles = termsOf(
+    wordsOfName(name.text).map((word) => (language.people.has(word) ? 'escalation' : word)),
+    language,
+  )
     .filter(({ weak }) => !weak)
     .map(({ word }) => ROLE_NAMES.at([word], 0)?.value)
     .filter((role) => role !== 'aside');
@@ -50,7 +53,8 @@ function roleOf({ name, description = '' }: Intent, language: Language): Role | 
 function entryOf(intent: Intent, language: Language): Entry {
   const role = roleOf(intent, language);
   const weights = new Map<string, number>();
-  const raise = (key: string, weight: number): unknown => weights.set(key, Math.max(weight, weights.get(key) ?? 0));
+  const raise = (key: string, weight: number): unknown =>
+    weights.set(key, Math.max(weight, weights.get(key) ?? 0));
   const add = (terms: Term[], weight: number): void => {
     for (const { word, stem, concept, weak } of terms) {
       if (role === 'person' && language.people.has(word)) continue;
@@ -69,7 +73,12 @@ function entryOf(intent: Intent, language: Language): Entry {
     const terms = termsOf(wordsOf(keyword), language);
     for (const { stem } of terms) raise(stem, WEIGHTS.keyword / terms.length);
   }
-  return { category: intent.name.text, weights, role, namedForAction: name.some(({ concept }) => ACTIONS.includes(concept)) };
+  return {
+    category: intent.name.text,
+    weights,
+    role,
+    namedForAction: name.some(({ concept }) => ACTIONS.includes(concept)),
+  };
 }
 
 /** A letter dropped, doubled or swapped with the next. A changed letter too often spells another word. */
@@ -84,14 +93,16 @@ function slipsOf(word: string): string[] {
 const indexOf = perLanguage(({ intents: { categories } }: Agent, language): Index => {
   const entries = categories.map((intent) => entryOf(intent, language));
   const counts = new Map<string, number>();
-  for (const { weights } of entries) for (const key of weights.keys()) counts.set(key, (counts.get(key) ?? 0) + 1);
+  for (const { weights } of entries)
+    for (const key of weights.keys()) counts.set(key, (counts.get(key) ?? 0) + 1);
   // A word that several intents share says little about which is meant.
   for (const { weights } of entries)
     for (const [key, weight] of weights) weights.set(key, weight / Math.sqrt(counts.get(key) ?? 1));
 
   const index: Index = { entries, keywords: new Phrases(), slips: new Map() };
   categories.forEach(({ name, description = '', keywords }, order) => {
-    for (const keyword of keywords) index.keywords.add(wordsOf(keyword), { category: name.text, length: keyword.length, order });
+    for (const keyword of keywords)
+      index.keywords.add(wordsOf(keyword), { category: name.text, length: keyword.length, order });
     for (const { word } of termsOf(wordsOfName([name.text, description, ...keywords].join(' ')), language))
       for (const slip of slipsOf(word))
         if (!language.stopWords.has(slip) && !counts.has(language.stem(slip))) index.slips.set(slip, word);
@@ -103,7 +114,11 @@ const indexOf = perLanguage(({ intents: { categories } }: Agent, language): Inde
 function wantedWords(message: Message, language: Language): string[] {
   let refused = false;
   return message.words.filter((_, at) => {
-    if (refused && (gapBefore(message, at).trim() || language.openers.at(message.words, at)?.value === 'wish')) refused = false;
+    if (
+      refused &&
+      (gapBefore(message, at).trim() || language.openers.at(message.words, at)?.value === 'wish')
+    )
+      refused = false;
     refused ||= language.refusals.at(message.words, at) !== undefined;
     return !refused;
   });
@@ -113,7 +128,10 @@ function scoreOf({ weights, namedForAction }: Entry, terms: Term[]): number {
   const counted = new Map<string, number>();
   let [asksAction, sharesAction] = [false, false];
   for (const { stem, concept } of terms) {
-    const weight = Math.max(weights.get(stem) ?? 0, (concept && (weights.get(`#${concept}`) ?? weights.get(`#${BROADER[concept]}`))) ?? 0);
+    const weight = Math.max(
+      weights.get(stem) ?? 0,
+      (concept && (weights.get(`#${concept}`) ?? weights.get(`#${BROADER[concept]}`))) ?? 0,
+    );
     if (weight > (counted.get(concept ?? stem) ?? 0)) counted.set(concept ?? stem, weight);
     if (!ACTIONS.includes(concept)) continue;
     asksAction ||= concept !== 'track' && concept !== 'change';
@@ -128,18 +146,28 @@ function scoreOf({ weights, namedForAction }: Entry, terms: Term[]): number {
 function keywordIn(words: string[], { keywords }: Index): string | undefined {
   return words
     .flatMap((_, at) => keywords.at(words, at) ?? [])
-    .sort((a, b) => b.to - b.from - (a.to - a.from) || b.value.length - a.value.length || a.value.order - b.value.order)[0]
-    ?.value.category;
+    .sort(
+      (a, b) =>
+        b.to - b.from - (a.to - a.from) || b.value.length - a.value.length || a.value.order - b.value.order,
+    )[0]?.value.category;
 }
 
-export function classify(agent: Agent, message: Message, language: Language, role?: Role): Understanding['intent'] {
+export function classify(
+  agent: Agent,
+  message: Message,
+  language: Language,
+  role?: Role,
+): Understanding['intent'] {
   if (!agent.intents.categories.length) return undefined;
   const index = indexOf(agent, language);
   const named = role && index.entries.find((entry) => entry.role === role);
   if (named) return { category: named.category, confidence: 0.9 };
 
   const words = wantedWords(message, language);
-  const terms = termsOf(words.map((word) => index.slips.get(word) ?? word), language);
+  const terms = termsOf(
+    words.map((word) => index.slips.get(word) ?? word),
+    language,
+  );
   const keyword = keywordIn(words, index);
   let [category, best, second] = [keyword, 0, 0];
   for (const entry of index.entries) {
@@ -148,5 +176,8 @@ export function classify(agent: Agent, message: Message, language: Language, rol
     else second = Math.max(second, score);
   }
   if (!category || (!keyword && (best < FLOOR || best - second < 0.01))) return undefined;
-  return { category, confidence: Math.min(0.95, Math.round(100 - 100 * 0.5 ** Math.max(1, best / FLOOR)) / 100) };
+  return {
+    category,
+    confidence: Math.min(0.95, Math.round(100 - 100 * 0.5 ** Math.max(1, best / FLOOR)) / 100),
+  };
 }

@@ -53,7 +53,7 @@ export class Phrases<T = true> {
   /** Every phrase in `words`, from left to right, with no overlaps. */
   in(words: string[]): Match<T>[] {
     const matches: Match<T>[] = [];
-    for (let at = 0; at < words.length; ) {
+    for (let at = 0; at < words.length;) {
       const match = this.at(words, at);
       if (match) matches.push(match);
       at = match?.to ?? at + 1;

@@ -7,7 +7,7 @@ import { Subject, termsOf } from './terms';
 function personClause(words: string[], language: Language): 'once' | 'twice' | undefined {
   const { people, asks, repeatedly, negations, stopWords, beforePerson, and } = language;
   let [asked, person, twice] = [false, false, false];
-  for (let at = 0; at < words.length; ) {
+  for (let at = 0; at < words.length;) {
     const [again, who, ask] = [repeatedly.at(words, at), people.at(words, at), asks.at(words, at)];
     const word = words[at];
     const isAside = !negations.has(word) && (stopWords.has(word) || beforePerson.has(word) || and.has(word));
@@ -26,14 +26,17 @@ export function personCondition(prose: string, language: Language): 'once' | 'tw
   const clauses: string[][] = [[]];
   words.forEach((word, at) => {
     // In "a person or a manager twice", the "or" starts no clause.
-    const joinsPeople = language.people.has(words[at - 1]) && !language.asks.has(words[at + 1]) &&
+    const joinsPeople =
+      language.people.has(words[at - 1]) &&
+      !language.asks.has(words[at + 1]) &&
       [1, 2].some((ahead) => language.people.has(words[at + ahead]));
     if (language.or.has(word) && !joinsPeople) clauses.push([]);
     else clauses.at(-1)?.push(word);
   });
   const found = clauses.map((clause) => personClause(clause, language));
   // "Is verified and wants a refund or asks for a person" may need the first part too.
-  if (clauses.some((clause, at) => !found[at] && clause.some((word) => language.and.has(word)))) return undefined;
+  if (clauses.some((clause, at) => !found[at] && clause.some((word) => language.and.has(word))))
+    return undefined;
   return found.includes('once') ? 'once' : found.find(Boolean);
 }
 
@@ -41,14 +44,16 @@ export function personCondition(prose: string, language: Language): 'once' | 'tw
 function subjectLeft(prose: string, agent: Agent, language: Language): Subject | undefined {
   const words = wordsOf(prose);
   const [marker] = language.otherThan.in(words);
-  if (!marker || words.some((word) => language.and.has(word) && words.indexOf(word) < marker.from)) return undefined;
+  if (!marker || words.some((word) => language.and.has(word) && words.indexOf(word) < marker.from))
+    return undefined;
   const lead = words.slice(0, marker.from);
-  const saysMore = termsOf(lead, language).some(({ word, weak }) => !weak && !language.asks.has(word) && word !== 'message');
+  const saysMore = termsOf(lead, language).some(
+    ({ word, weak }) => !weak && !language.asks.has(word) && word !== 'message',
+  );
   if (saysMore || lead.some((word) => language.negations.has(word))) return undefined;
-  const own = [
-    agent.name.text,
-    ...agent.fields.flatMap(({ name, options }) => [name.text, ...options]),
-  ].join(' ');
+  const own = [agent.name.text, ...agent.fields.flatMap(({ name, options }) => [name.text, ...options])].join(
+    ' ',
+  );
   return new Subject(termsOf([...words.slice(marker.to), ...wordsOfName(own)], language));
 }
 
@@ -72,7 +77,10 @@ export function proseHolds(prose: string, agent: Agent, evidence: Evidence, lang
   const rules = rulesOf(agent, language);
   let rule = rules.get(prose);
   if (!rule)
-    rules.set(prose, (rule = { person: personCondition(prose, language), outside: subjectLeft(prose, agent, language) }));
+    rules.set(
+      prose,
+      (rule = { person: personCondition(prose, language), outside: subjectLeft(prose, agent, language) }),
+    );
   const { person, outside } = rule;
   if (person) return evidence.person === 'twice' || evidence.person === person;
   if (!outside || !evidence.isRequest) return false;

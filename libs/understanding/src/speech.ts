@@ -53,7 +53,8 @@ export function speechOf(message: Message, language: Language): Speech {
   }
   const thumb = !words.length && message.text.includes('👍') ? true : undefined;
   // "Yes, but not today" is neither.
-  const hedged = !bare && formulas.at(-1) === 'filler' && words.slice(at).some((word) => language.negations.has(word));
+  const hedged =
+    !bare && formulas.at(-1) === 'filler' && words.slice(at).some((word) => language.negations.has(word));
   const yes = thumb ?? yesOrNo(formulas, bare);
   return { formulas, bare, opener, body: at, yes: yes && hedged ? undefined : yes };
 }
@@ -67,22 +68,24 @@ export function isNegated(message: Message, at: number, language: Language, reac
   return false;
 }
 
-
 export function asksForPerson(message: Message, language: Language): boolean {
   const { words } = message;
   const { people, contact, beforePerson, formulas, stopWords } = language;
   const named = people.in(words);
   if (!named.length) return false;
-  const isAside = (at: number): boolean => beforePerson.has(words[at]) || formulas.has(words[at]) || words[at] === 'now';
+  const isAside = (at: number): boolean =>
+    beforePerson.has(words[at]) || formulas.has(words[at]) || words[at] === 'now';
   const others = words.length - named.reduce((sum, { from, to }) => sum + to - from, 0);
   const alone =
     words.length < 8 &&
-    words.filter((_, at) => isAside(at) && !named.some(({ from, to }) => at >= from && at < to)).length === others;
+    words.filter((_, at) => isAside(at) && !named.some(({ from, to }) => at >= from && at < to)).length ===
+      others;
   if (alone) return !isNegated(message, named[0]?.from ?? 0, language);
 
   return contact.in(words).some(({ from, to }) => {
     let at = to;
-    while (!people.at(words, at) && at < to + 6 && beforePerson.at(words, at)) at = beforePerson.at(words, at)?.to ?? at;
+    while (!people.at(words, at) && at < to + 6 && beforePerson.at(words, at))
+      at = beforePerson.at(words, at)?.to ?? at;
     const person = people.at(words, at);
     if (!person || isNegated(message, from, language)) return false;
     const end = people.skip(words, at);

@@ -22,7 +22,12 @@ export function termsOf(words: string[], language: Language): Term[] {
     const match = language.concepts.at(stems, at);
     const concept = match?.value;
     if (match && match.to > at + 1) {
-      terms.push({ word, stem: stems.slice(at, match.to).join(' '), concept, weak: WEAK_CONCEPTS.includes(concept) });
+      terms.push({
+        word,
+        stem: stems.slice(at, match.to).join(' '),
+        concept,
+        weak: WEAK_CONCEPTS.includes(concept),
+      });
       at = match.to - 1;
     } else if (concept !== 'customer' && !language.stopWords.has(word)) {
       const weak = WEAK_CONCEPTS.includes(concept) || language.weakWords.has(word);

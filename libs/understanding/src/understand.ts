@@ -26,16 +26,24 @@ function formulaAct({ text }: Message, speech: Speech, language: Language, asked
   if (!bare) return undefined;
   if (formulas.includes('decline')) return 'decline';
   if (formulas.includes('bye')) return 'sign_off';
-  if (formulas.includes('thanks') && !formulas.includes('yes')) return asked && yes === false ? 'decline' : 'sign_off';
+  if (formulas.includes('thanks') && !formulas.includes('yes'))
+    return asked && yes === false ? 'decline' : 'sign_off';
   if (formulas.includes('greeting') && yes === undefined) return 'greeting';
-  const takesIt = !profile || profile.kind === 'typed' || (profile.kind !== 'code' && !profile.isOpen) || (profile.kind === 'story' && yes === false);
+  const takesIt =
+    !profile ||
+    profile.kind === 'typed' ||
+    (profile.kind !== 'code' && !profile.isOpen) ||
+    (profile.kind === 'story' && yes === false);
   // One letter may be a size or an initial.
   return takesIt || said.length === 1 ? undefined : 'unsure';
 }
 
 /** For each agent that a parent routes to, the intents that lead there. */
-const intentsByTarget = derived((parent: Agent): Set<string> =>
-  new Set(parent.routes.flatMap((route) => intentsTestedBy(route).map(({ text }) => `${route.to.text} ${text}`))),
+const intentsByTarget = derived(
+  (parent: Agent): Set<string> =>
+    new Set(
+      parent.routes.flatMap((route) => intentsTestedBy(route).map(({ text }) => `${route.to.text} ${text}`)),
+    ),
 );
 
 /** Reads a message with no model. */
@@ -47,9 +55,15 @@ export function understandByWords(question: Question): Understanding {
   const formula = formulaAct(message, speech, language, asked);
   const isOption = asked?.options.some((option) => option.toLowerCase() === text.trim().toLowerCase());
   const wantsPerson = !isOption && asksForPerson(message, language);
-  const role = wantsPerson ? 'person' : formula === 'greeting' || formula === 'sign_off' ? formula : undefined;
+  const role = wantsPerson
+    ? 'person'
+    : formula === 'greeting' || formula === 'sign_off'
+      ? formula
+      : undefined;
 
-  const own = once(() => ({ intent: formula && !role ? undefined : classify(agent, message, language, role) }));
+  const own = once(() => ({
+    intent: formula && !role ? undefined : classify(agent, message, language, role),
+  }));
   const matched = once(() =>
     parents.flatMap((parent): Topic[] => {
       const intent = classify(parent, message, language, role);
@@ -63,11 +77,13 @@ export function understandByWords(question: Question): Understanding {
 
   const isAnswer = asked !== undefined && !isRequest && !wantsPerson && !formula;
   const asks = speech.opener !== undefined && speech.opener !== 'leadIn';
-  const requests = wantsPerson || (asked ? isRequest : !correction && (asks || text.includes('?') || topic() !== undefined));
+  const requests =
+    wantsPerson || (asked ? isRequest : !correction && (asks || text.includes('?') || topic() !== undefined));
   const understanding: Understanding = { act: formula ?? (requests ? 'request' : 'statement') };
 
   // An answer such as "Bill Price" has no intent; a story or a choice may have one.
-  const isPlainAnswer = isAnswer && !asks && asked.type !== 'enum' && profileOf(asked, language).kind !== 'story';
+  const isPlainAnswer =
+    isAnswer && !asks && asked.type !== 'enum' && profileOf(asked, language).kind !== 'story';
   if (!isPlainAnswer && own().intent) understanding.intent = own().intent;
   if (understanding.act === 'request' && matched().length) understanding.matchesParent = true;
   if (answers) understanding.answers = answers;
@@ -78,7 +94,9 @@ export function understandByWords(question: Question): Understanding {
   if (prose.length) {
     const person = !wantsPerson ? undefined : question.askedForPerson ? 'twice' : 'once';
     const isNew = understanding.act === 'request' && !question.routedByIntent && !answers;
-    const holds = prose.filter((condition) => proseHolds(condition, agent, { message, person, isRequest: isNew }, language));
+    const holds = prose.filter((condition) =>
+      proseHolds(condition, agent, { message, person, isRequest: isNew }, language),
+    );
     if (holds.length) understanding.holds = holds;
   }
   return understanding;

@@ -3,9 +3,11 @@ import { dedent, given, sourcesOf, type Conversation } from '@handback/testing';
 
 const shop = (gather: string, rest = '') =>
   `AGENT: Shop\nGOAL: "Sell"\nGATHER:\n${dedent(gather).replace(/^(?=.)/gm, '  ')}\n${dedent(rest)}`;
-const codes = (source: string) => checkProject(sourcesOf(source)).diagnostics.map(({ severity, code }) => `${severity} ${code}`);
+const codes = (source: string) =>
+  checkProject(sourcesOf(source)).diagnostics.map(({ severity, code }) => `${severity} ${code}`);
 /** What the latest turn stored. */
-const stored = (chat: Conversation) => Object.fromEntries(chat.events('dsl_collect').map(({ field, value }) => [field, value]));
+const stored = (chat: Conversation) =>
+  Object.fromEntries(chat.events('dsl_collect').map(({ field, value }) => [field, value]));
 
 const PARCEL = shop(`
   order_id:
@@ -58,14 +60,20 @@ describe('fields', () => {
   });
 
   it('asks only for a required field that has neither a value nor a default, and never stores the default', async () => {
-    const chat = await given(shop('a:\nb:\n  required: false\nc:\n  default: 1\nd:\n  prompt: "D{{c}}?"'), { opening: { variables: { a: 'x' } } });
+    const chat = await given(shop('a:\nb:\n  required: false\nc:\n  default: 1\nd:\n  prompt: "D{{c}}?"'), {
+      opening: { variables: { a: 'x' } },
+    });
     expect(await chat.say('hi')).toEqual(['D?']);
     expect(chat.events('dsl_prompt')).toEqual([{ missingFields: ['d'] }]);
   });
 
   it('asks in declared order, and does not end the agent when every field is filled', async () => {
     const chat = await given(PARCEL);
-    expect([await chat.say('hi'), await chat.say('A-1'), await chat.say('5')]).toEqual([['Order number?'], ['How much?'], ['Email?']]);
+    expect([await chat.say('hi'), await chat.say('A-1'), await chat.say('5')]).toEqual([
+      ['Order number?'],
+      ['How much?'],
+      ['Email?'],
+    ]);
     expect(await chat.say('a@b.co')).toEqual(['Is there anything else I can help you with?']);
   });
 
@@ -87,23 +95,31 @@ describe('fields', () => {
     expect(stored(chat)).toEqual({ order_id: 'A-77', email: 'jo@example.com' });
   });
 
-  it.each(['I placed an order 2 days ago', 'I want to order 100 pens', 'my email is broken', 'a refund of 3 shirts', 'A-77'])(
-    'fills no unasked field from "%s"',
-    async (text) => {
-      const chat = await given(PARCEL);
-      await chat.say(text);
-      expect(stored(chat)).toEqual({});
-    },
-  );
+  it.each([
+    'I placed an order 2 days ago',
+    'I want to order 100 pens',
+    'my email is broken',
+    'a refund of 3 shirts',
+    'A-77',
+  ])('fills no unasked field from "%s"', async (text) => {
+    const chat = await given(PARCEL);
+    await chat.say(text);
+    expect(stored(chat)).toEqual({});
+  });
 
   it('discards a candidate that fails, says why, and keeps the other values of the message', async () => {
     const chat = await given(PARCEL);
-    expect(await chat.say('order A-77, the amount is 1.200')).toEqual([expect.stringContaining('more than one way'), 'How much?']);
+    expect(await chat.say('order A-77, the amount is 1.200')).toEqual([
+      expect.stringContaining('more than one way'),
+      'How much?',
+    ]);
     expect(stored(chat)).toEqual({ order_id: 'A-77' });
   });
 
   it('checks the type, then the place in time, then the rule', async () => {
-    const chat = await given(shop('day:\n  type: date\n  validate: "-01$"\n  semantics:\n    temporal: future'));
+    const chat = await given(
+      shop('day:\n  type: date\n  validate: "-01$"\n  semantics:\n    temporal: future'),
+    );
     expect((await chat.say('hi', 'soonish'))[0]).toBe('I could not read that as a date.');
     expect((await chat.say('2020-03-02'))[0]).toBe('That date has already passed.');
     expect((await chat.say('2030-03-02'))[0]).toBe('That does not look right.');
@@ -124,7 +140,11 @@ describe('fields', () => {
   });
 
   it('sends the retry prompt, counts each rejection, and gives up at the limit', async () => {
-    const chat = await given(shop('code:\n  validate: "^9"\n  max_retries: 2\n  retry_prompt: "Try {{_validation_retries.code}} failed."'));
+    const chat = await given(
+      shop(
+        'code:\n  validate: "^9"\n  max_retries: 2\n  retry_prompt: "Try {{_validation_retries.code}} failed."',
+      ),
+    );
     expect(await chat.say('hi', '123')).toEqual(['Try 1 failed.']);
     await chat.say('456');
     expect(chat.events('validation_max_retries')).toEqual([{ field: 'code', attempts: 2 }]);
@@ -151,7 +171,12 @@ describe('corrections', () => {
   });
 
   it('clears the dependants of a corrected field, and names them by their labels', async () => {
-    const chat = await given(shop('country:\ncity:\n  depends_on: [country]\nstreet:', 'MESSAGES:\n  gather_field_label_city: "town"'));
+    const chat = await given(
+      shop(
+        'country:\ncity:\n  depends_on: [country]\nstreet:',
+        'MESSAGES:\n  gather_field_label_city: "town"',
+      ),
+    );
     expect(await chat.say('hi', 'Norway', 'Oslo', 'actually the country is Sweden', 'yep')).toEqual([
       'I have changed your country.',
       'That means I need to ask again for: town.',
@@ -163,7 +188,9 @@ describe('corrections', () => {
 describe('a child that asks', () => {
   it('fills a field from the message that handed off only when it names it', async () => {
     expect(await (await given(withChild(''))).say('I need a repair')).toEqual(['Which item?']);
-    expect((await (await given(withChild(''))).say('I need a repair, the answer is Kettle'))[0]).toBe('Noted.');
+    expect((await (await given(withChild(''))).say('I need a repair, the answer is Kettle'))[0]).toBe(
+      'Noted.',
+    );
   });
 
   it("hands back a change of topic that matches a parent's intent", async () => {
@@ -185,7 +212,12 @@ describe('a child that asks', () => {
   });
 
   it('never replays the answer to a sensitive field, and shows it nowhere', async () => {
-    const chat = await given(withChild('sensitive: true\n      validate: "^9"', 'resume_intent\n        resume_with: latest_child_user_utterance'));
+    const chat = await given(
+      withChild(
+        'sensitive: true\n      validate: "^9"',
+        'resume_intent\n        resume_with: latest_child_user_utterance',
+      ),
+    );
     await chat.say('I need a repair', '81736', '91736');
     expect(chat.events('resume_intent_skipped')).toMatchObject([{ reason: 'sensitive_answer' }]);
     expect(JSON.stringify(await chat.detail())).not.toMatch(/"[^"]*\b[89]1736\b/);
@@ -194,10 +226,15 @@ describe('a child that asks', () => {
 
 describe('intents and conditions in plain words', () => {
   const routed = (when: string, head = '') =>
-    given(`AGENT: Bikes\nGOAL: "Help"\n${head}\nHANDOFF:\n  - TO: Other\n    WHEN: ${when}\nAGENT: Other\nGOAL: "Help"\nCOMPLETE:\n  - WHEN: true\n    RESPOND: "Routed."`);
+    given(
+      `AGENT: Bikes\nGOAL: "Help"\n${head}\nHANDOFF:\n  - TO: Other\n    WHEN: ${when}\nAGENT: Other\nGOAL: "Help"\nCOMPLETE:\n  - WHEN: true\n    RESPOND: "Routed."`,
+    );
 
   it('merges INTENTS sections, and sets the category and its confidence', async () => {
-    const chat = await routed('intent.category == "hire" AND intent.confidence > 0.5', 'INTENTS:\n  - sell\nINTENTS:\n  hire: \'Renting a bike\'');
+    const chat = await routed(
+      'intent.category == "hire" AND intent.confidence > 0.5',
+      "INTENTS:\n  - sell\nINTENTS:\n  hire: 'Renting a bike'",
+    );
     expect(await chat.say('I would like to rent one')).toEqual(['Routed.']);
   });
 
@@ -207,7 +244,10 @@ describe('intents and conditions in plain words', () => {
   });
 
   it('prefers the keyword of the most words, at a confidence of a half', async () => {
-    const chat = await routed('intent.category == "b"', 'NLU:\n  categories:\n    - NAME: a\n      PATTERNS: ["tyre"]\n    - NAME: b\n      PATTERNS: ["flat tyre"]');
+    const chat = await routed(
+      'intent.category == "b"',
+      'NLU:\n  categories:\n    - NAME: a\n      PATTERNS: ["tyre"]\n    - NAME: b\n      PATTERNS: ["flat tyre"]',
+    );
     await chat.say('a FLAT tyre');
     expect(chat.events('pipeline_classify')).toEqual([{ category: 'b', confidence: 0.5 }]);
   });
@@ -231,8 +271,10 @@ describe('intents and conditions in plain words', () => {
 it.each([
   ['true', 1],
   ['intent.category == "rides"', 0],
-])('lets a child hand back a request outside its subject unless an intent sent it there: %s', async (when, handBacks) => {
-  const chat = await given(`
+])(
+  'lets a child hand back a request outside its subject unless an intent sent it there: %s',
+  async (when, handBacks) => {
+    const chat = await given(`
     SUPERVISOR: Hub
     GOAL: "Route"
     INTENTS:
@@ -248,33 +290,48 @@ it.each([
         WHEN: "the customer asks about something other than bike hire"
         RETURN: false
   `);
-  await chat.say(handBacks ? 'where is my invoice?' : 'do you have a tandem?');
-  expect(chat.events('handoff_condition_check').filter(({ target, result }) => target === 'Hub' && result)).toHaveLength(handBacks);
-});
+    await chat.say(handBacks ? 'where is my invoice?' : 'do you have a tandem?');
+    expect(
+      chat.events('handoff_condition_check').filter(({ target, result }) => target === 'Hub' && result),
+    ).toHaveLength(handBacks);
+  },
+);
 
 describe('further keys', () => {
   it.each([
-    ['ENTITIES:\n  size:\n    TYPE: enum\n    VALUES: [small, large]\n    SYNONYMS:\n      large: [big, extra roomy]'],
-    ['NLU:\n  entities:\n    - NAME: size\n      VALUES: [small, large]\n      SYNONYMS:\n        large: [big]'],
+    [
+      'ENTITIES:\n  size:\n    TYPE: enum\n    VALUES: [small, large]\n    SYNONYMS:\n      large: [big, extra roomy]',
+    ],
+    [
+      'NLU:\n  entities:\n    - NAME: size\n      VALUES: [small, large]\n      SYNONYMS:\n        large: [big]',
+    ],
   ])('stores a synonym as its value, from %j', async (entities) => {
     const chat = await given(shop('box:\n  entity_ref: size', entities));
     await chat.say('hi', 'the big one please');
     expect(stored(chat)).toEqual({ box: 'large' });
   });
 
-  it.each([['blue, tag T-12 on shelf 400', 'T-12'], ['none attached', 'none attached']])(
-    "finds a value by an entity's pattern, which rejects nothing: %s",
-    async (text, tag) => {
-      const chat = await given(shop('tag:\n  entity_ref: tag', 'ENTITIES:\n  tag:\n    PATTERN: "T-\\\\d+"'));
-      await chat.say('hi', text);
-      expect(stored(chat)).toEqual({ tag });
-    },
-  );
+  it.each([
+    ['blue, tag T-12 on shelf 400', 'T-12'],
+    ['none attached', 'none attached'],
+  ])("finds a value by an entity's pattern, which rejects nothing: %s", async (text, tag) => {
+    const chat = await given(shop('tag:\n  entity_ref: tag', 'ENTITIES:\n  tag:\n    PATTERN: "T-\\\\d+"'));
+    await chat.say('hi', text);
+    expect(stored(chat)).toEqual({ tag });
+  });
 
   it('searches every message with extraction_pattern, and never asks for an extract_only field', async () => {
-    const chat = await given(shop('coupon:\n  prompt_mode: extract_only\n  extraction_pattern: "SAVE(\\\\d+)"\n  extraction_group: 1\ncity:'));
+    const chat = await given(
+      shop(
+        'coupon:\n  prompt_mode: extract_only\n  extraction_pattern: "SAVE(\\\\d+)"\n  extraction_group: 1\ncity:',
+      ),
+    );
     expect(await chat.say('hi')).toEqual(['Please tell me your city.']);
-    const other = await given(shop('coupon:\n  prompt_mode: extract_only\n  extraction_pattern: "SAVE(\\\\d+)"\n  extraction_group: 1\ncity:'));
+    const other = await given(
+      shop(
+        'coupon:\n  prompt_mode: extract_only\n  extraction_pattern: "SAVE(\\\\d+)"\n  extraction_group: 1\ncity:',
+      ),
+    );
     await other.say('got SAVE20 in the post');
     expect(stored(other)).toEqual({ coupon: '20' });
   });
@@ -285,13 +342,17 @@ describe('further keys', () => {
     expect(stored(chat)).toEqual({ promo_code: 'X-200' });
   });
 
-  it.each([['yes', 'Please tell me your card text.'], ['no', 'Please tell me your city.']])(
-    'asks for a field only while its activation holds: %s',
-    async (answer, next) => {
-      const chat = await given(shop('gift:\n  type: boolean\ncard_text:\n  activation:\n    when: gift == true\nnote:\n  activation: optional\ncity:'));
-      expect(await chat.say('hi', answer)).toEqual([next]);
-    },
-  );
+  it.each([
+    ['yes', 'Please tell me your card text.'],
+    ['no', 'Please tell me your city.'],
+  ])('asks for a field only while its activation holds: %s', async (answer, next) => {
+    const chat = await given(
+      shop(
+        'gift:\n  type: boolean\ncard_text:\n  activation:\n    when: gift == true\nnote:\n  activation: optional\ncity:',
+      ),
+    );
+    expect(await chat.say('hi', answer)).toEqual([next]);
+  });
 
   it.each([
     ['type: email\n  list: true', 'a@b.co, c@d.co and e@f.co', ['a@b.co', 'c@d.co', 'e@f.co']],
@@ -308,7 +369,8 @@ describe('further keys', () => {
   });
 
   it('asks before it keeps an inferred value, unless told not to, and drops one that is not sure enough', async () => {
-    const inferring = (keys: string) => given(shop(`cause:\n  options: [fire, theft]\n  infer: true\n  ${keys}`));
+    const inferring = (keys: string) =>
+      given(shop(`cause:\n  options: [fire, theft]\n  infer: true\n  ${keys}`));
     const chat = await inferring('');
     expect(await chat.say('we had a fire')).toEqual(['Am I right that your cause is fire?']);
     await chat.say('yes');
@@ -316,7 +378,9 @@ describe('further keys', () => {
     const trusting = await inferring('infer_confirm: false');
     await trusting.say('we had a fire');
     expect(stored(trusting)).toEqual({ cause: 'fire' });
-    expect(await (await inferring('infer_confidence: 0.95')).say('we had a fire')).toEqual(['Please tell me your cause.']);
+    expect(await (await inferring('infer_confidence: 0.95')).say('we had a fire')).toEqual([
+      'Please tell me your cause.',
+    ]);
   });
 });
 

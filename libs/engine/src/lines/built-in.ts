@@ -9,12 +9,19 @@ export type LineKey = keyof typeof ENGLISH;
 /** A line that is left out is sent in English. */
 export type Translation = Partial<Record<LineKey, string>>;
 
-export const TRANSLATIONS = new Map([['es', SPANISH], ['de', GERMAN], ['fr', FRENCH]]);
+export const TRANSLATIONS = new Map([
+  ['es', SPANISH],
+  ['de', GERMAN],
+  ['fr', FRENCH],
+]);
 
 const compiled = derived(
   (translation: Translation) =>
     Object.fromEntries(
-      Object.entries({ ...ENGLISH, ...translation }).map(([key, text]) => [key, compileTemplate(text, startOf(key), new Report())]),
+      Object.entries({ ...ENGLISH, ...translation }).map(([key, text]) => [
+        key,
+        compileTemplate(text, startOf(key), new Report()),
+      ]),
     ) as Record<LineKey, Template>,
 );
 

@@ -18,7 +18,8 @@ const RENT = `
 `;
 const files = {
   'locales/en/_shared.json': '{"ask": {"rent": "Rent?"}, "noted": "Noted {{rent}}."}',
-  'locales/de/_shared.json': '\uFEFF{\r\n\t"ask": {"rent": "Miete?"},\r\n\t"gather_not_an_answer": "Für alle."\r\n}',
+  'locales/de/_shared.json':
+    '\uFEFF{\r\n\t"ask": {"rent": "Miete?"},\r\n\t"gather_not_an_answer": "Für alle."\r\n}',
   'locales/de_CH/rent-desk.yaml': 'gather_not_an_answer: "Für die Schweiz."',
   'locales/es-ES/_shared.json': '{"ask.rent": "¿Alquiler?"}',
 };
@@ -26,7 +27,9 @@ const inLocale = (locale: string) => given(RENT, { files, opening: { locale } })
 
 it.each([...TRANSLATIONS])('has every built-in line in %s, with the same placeholders', (_, translation) => {
   const placeholders = (lines: object) =>
-    Object.fromEntries(Object.entries(lines).map(([key, text]) => [key, text.match(/\{\{.*?\}\}/g)?.sort() ?? []]));
+    Object.fromEntries(
+      Object.entries(lines).map(([key, text]) => [key, text.match(/\{\{.*?\}\}/g)?.sort() ?? []]),
+    );
   expect(placeholders(translation)).toEqual(placeholders(ENGLISH));
 });
 
@@ -43,9 +46,12 @@ it.each([
   ['de-CH', 'keine Ahnung', ['Für die Schweiz.', 'Miete?']],
   ['es-MX', 'no sé', ['From the agent.', '¿Alquiler?']],
   ['ja-JP', 'no idea', ['From the agent.', 'Rent?']],
-])("takes a line for %s from its region's file, then its language's, then MESSAGES", async (locale, text, replies) => {
-  expect(await (await inLocale(locale)).say('ok', text)).toEqual(replies);
-});
+])(
+  "takes a line for %s from its region's file, then its language's, then MESSAGES",
+  async (locale, text, replies) => {
+    expect(await (await inLocale(locale)).say('ok', text)).toEqual(replies);
+  },
+);
 
 it("falls back to the project's own locale for a text, and fills in its placeholders", async () => {
   expect(await (await inLocale('fr-FR')).say('bonjour', 'neuf cents')).toEqual(['Noted 900.']);

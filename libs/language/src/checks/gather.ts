@@ -9,7 +9,8 @@ import { declaredIn, derived, fieldsOf } from '../variables';
 function waitsForItself(field: Field, fields: Field[]): boolean {
   const reached = new Set(field.dependsOn?.map(({ text }) => text));
   for (const name of reached)
-    for (const { text } of fields.find((other) => other.name.text === name)?.dependsOn ?? []) reached.add(text);
+    for (const { text } of fields.find((other) => other.name.text === name)?.dependsOn ?? [])
+      reached.add(text);
   return reached.has(field.name.text);
 }
 
@@ -33,17 +34,28 @@ function checkDependencies(agent: Agent, field: Field, report: Report): void {
 }
 
 const childrenIn = derived(
-  ({ agents }: Program): Set<string> => new Set([...agents.values()].flatMap(targetsOf).map(({ text }) => text)),
+  ({ agents }: Program): Set<string> =>
+    new Set([...agents.values()].flatMap(targetsOf).map(({ text }) => text)),
 );
 
 export function checkGather(program: Program, agent: Agent, report: Report): void {
   for (const field of fieldsOf(agent)) if (field.dependsOn?.length) checkDependencies(agent, field, report);
   for (const { name, criterion } of program.settings.model ? [] : fieldsOf(agent))
     if (criterion)
-      report.warn('VALIDATION_NEEDS_MODEL', name.range, `Only a model can judge the rule of ${name.text}, so every answer passes it.`, 'Set a model in handback.yaml, or write the rule as a pattern.');
+      report.warn(
+        'VALIDATION_NEEDS_MODEL',
+        name.range,
+        `Only a model can judge the rule of ${name.text}, so every answer passes it.`,
+        'Set a model in handback.yaml, or write the rule as a pattern.',
+      );
   agent.fields.forEach(({ name }, at) => {
     if (agent.fields.findIndex((other) => other.name.text === name.text) < at)
-      report.error('DUPLICATE_GATHER_FIELD', name.range, `The field ${name.text} is declared twice.`, 'Merge the two.');
+      report.error(
+        'DUPLICATE_GATHER_FIELD',
+        name.range,
+        `The field ${name.text} is declared twice.`,
+        'Merge the two.',
+      );
   });
 
   // A parent, or a model that talks or calls tools, may use a value that no line of this agent names.

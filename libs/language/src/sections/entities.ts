@@ -22,7 +22,9 @@ function entitiesIn(file: string, report: Report): Map<string, Entity> {
 
 function readSynonyms(keys: Keys, values: string[], report: Report): Entity['synonyms'] {
   const synonyms = keys.gather(itemsOf, 'SYNONYMS').flatMap((item): [string, string[]][] => {
-    const [, written, list] = item.key ? [item.text, item.key, item.value] : (/^(.+?):(.*)$/.exec(item.text) ?? []);
+    const [, written, list] = item.key
+      ? [item.text, item.key, item.value]
+      : (/^(.+?):(.*)$/.exec(item.text) ?? []);
     const value = unquote(written ?? '');
     if (written !== undefined && (!values.length || values.includes(value)))
       return [[value, readTexts({ ...item, value: list?.trim() ?? '' }, report)]];
@@ -45,7 +47,9 @@ function readEntity(keys: Keys, usualType: FieldType, report: Report): Entity {
   const type = keys.read(readType('W172'), 'TYPE') ?? usualType;
   const entity = {
     type,
-    options: values.length ? values : (rule?.options ?? (type === 'enum' ? [...(synonyms?.keys() ?? [])] : [])),
+    options: values.length
+      ? values
+      : (rule?.options ?? (type === 'enum' ? [...(synonyms?.keys() ?? [])] : [])),
     synonyms,
     pattern: rule?.pattern,
     extraction: pattern === undefined ? undefined : { pattern, group: 0, everywhere: false },
@@ -67,10 +71,23 @@ export function defineEntities(nodes: Node[], nlu: Node[], report: Report): void
     const name = (isListed ? keys.read(readName, 'NAME')?.text : node.key) ?? node.text;
     const lower = lines.find(({ key }) => key && key !== key.toUpperCase());
     if (lower && !isListed)
-      report.warn('W171', lower.range, "Kore.ai's runtime reads an entity's keys only in upper case.", `Write ${lower.key?.toUpperCase()}.`);
+      report.warn(
+        'W171',
+        lower.range,
+        "Kore.ai's runtime reads an entity's keys only in upper case.",
+        `Write ${lower.key?.toUpperCase()}.`,
+      );
     if (node.value && !isListed)
-      report.error('INVALID_ENTITY', node.valueRange, "Nothing can follow an entity's name.", 'Put TYPE, VALUES and the other keys on deeper lines.');
-    entitiesIn(node.range.file, report).set(name, readEntity(keys, listed.includes(node) ? 'enum' : 'string', report));
+      report.error(
+        'INVALID_ENTITY',
+        node.valueRange,
+        "Nothing can follow an entity's name.",
+        'Put TYPE, VALUES and the other keys on deeper lines.',
+      );
+    entitiesIn(node.range.file, report).set(
+      name,
+      readEntity(keys, listed.includes(node) ? 'enum' : 'string', report),
+    );
   }
 }
 

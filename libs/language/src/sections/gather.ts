@@ -4,7 +4,17 @@ import { readTest } from '../expressions/condition';
 import { readTemplate, type Template } from '../expressions/template';
 import { Keys } from '../source/keys';
 import { below, entryOf, type Node } from '../source/outline';
-import { inlineItems, itemsOf, readBoolean, readChoice, readName, readNames, readNumber, readText, readTexts } from '../source/scalars';
+import {
+  inlineItems,
+  itemsOf,
+  readBoolean,
+  readChoice,
+  readName,
+  readNames,
+  readNumber,
+  readText,
+  readTexts,
+} from '../source/scalars';
 import { readEntityRef } from './entities';
 import { readExtraction, readType, readValidation, type FieldType } from './field-rules';
 import { readDefault } from './memory';
@@ -49,7 +59,9 @@ export interface Field {
 
 function readActivation(node: Node, report: Report): Pick<Partial<Field>, 'required' | 'activeWhen'> {
   if (node.value && !node.value.startsWith('{'))
-    return readChoice(['required', 'optional', 'progressive'])(node, report) === 'optional' ? { required: false } : {};
+    return readChoice(['required', 'optional', 'progressive'])(node, report) === 'optional'
+      ? { required: false }
+      : {};
   const keys = new Keys(itemsOf(node), report, 'activation');
   const activeWhen = keys.require(readTest(), node.range, 'when');
   keys.done();
@@ -61,8 +73,14 @@ function readInfer(keys: Keys, report: Report, base: Field['infer']): Field['inf
   const [least, confirm] = [keys.node('infer_confidence'), keys.node('infer_confirm')];
   const confidence = (least && readNumber(least, report)) ?? base?.confidence ?? 0.8;
   if (least && (confidence < 0 || confidence > 1))
-    report.error('INVALID_NUMBER', least.valueRange, 'infer_confidence runs from 0 to 1.', 'Write it like 0.8.');
-  if (infers) return { confidence, confirm: (confirm && readBoolean(confirm, report)) ?? base?.confirm ?? true };
+    report.error(
+      'INVALID_NUMBER',
+      least.valueRange,
+      'infer_confidence runs from 0 to 1.',
+      'Write it like 0.8.',
+    );
+  if (infers)
+    return { confidence, confirm: (confirm && readBoolean(confirm, report)) ?? base?.confirm ?? true };
   for (const node of [least, confirm]) if (node) report.notRun(node.range, `${node.key} without infer: true`);
   return undefined;
 }
@@ -71,11 +89,26 @@ function readInfer(keys: Keys, report: Report, base: Field['infer']): Field['inf
 function checkField(field: Field, lacksRule: boolean, inStep: boolean, report: Report): void {
   const { text, range } = field.name;
   if (field.type === 'enum' && !field.options.length)
-    report.error('GATHER_ENUM_WITHOUT_OPTIONS', range, `${text} is an enum with no options, so no answer can fill it.`, 'Add options: [first, second].');
+    report.error(
+      'GATHER_ENUM_WITHOUT_OPTIONS',
+      range,
+      `${text} is an enum with no options, so no answer can fill it.`,
+      'Add options: [first, second].',
+    );
   if (field.list && field.range)
-    report.error('INVALID_GATHER_FIELD', range, `${text} cannot be both a list and a range.`, 'Keep one of them.');
+    report.error(
+      'INVALID_GATHER_FIELD',
+      range,
+      `${text} cannot be both a list and a range.`,
+      'Keep one of them.',
+    );
   if (field.default && !field.required)
-    report.warn('W822', range, `${text} is optional, so its default does nothing.`, 'A default is never stored. For a starting value, use INITIAL under MEMORY.');
+    report.warn(
+      'W822',
+      range,
+      `${text} is optional, so its default does nothing.`,
+      'A default is never stored. For a starting value, use INITIAL under MEMORY.',
+    );
   if (!lacksRule) return;
   // A type can reject an answer too, so here the retry keys still have work to do.
   const isChecked = !['string', 'free_text', 'password', 'location'].includes(field.type);
@@ -91,14 +124,25 @@ function checkField(field: Field, lacksRule: boolean, inStep: boolean, report: R
 }
 
 /** Reads one field's keys. A step's field starts from its top-level namesake, `inherited`. */
-export function readField(name: Name, nodes: Node[], report: Report, inherited?: Partial<Field>, inStep = true): Field {
+export function readField(
+  name: Name,
+  nodes: Node[],
+  report: Report,
+  inherited?: Partial<Field>,
+  inStep = true,
+): Field {
   const keys = new Keys(nodes, report, 'a GATHER field');
   const entity = keys.read(readEntityRef, 'entity_ref');
   const base = { ...inherited, ...entity, masking: entity?.masking ?? inherited?.masking };
   const semantics = new Keys(keys.gather(itemsOf, 'semantics'), report, 'semantics');
   const process = keys.read(readChoice(['REGEX', 'LLM', 'CODE']), 'validation_process');
   const rule = readValidation(keys, process, report);
-  const options = keys.read(readTexts, 'options') ?? semantics.read(readTexts, 'enum_set') ?? rule?.options ?? base.options ?? [];
+  const options =
+    keys.read(readTexts, 'options') ??
+    semantics.read(readTexts, 'enum_set') ??
+    rule?.options ??
+    base.options ??
+    [];
   const type = keys.read(readType('UNKNOWN_GATHER_TYPE'), 'type') ?? base.type ?? 'string';
   const activation = keys.read(readActivation, 'activation');
   const isNeverAsked = keys.read(readChoice(['ask', 'extract_only']), 'prompt_mode') === 'extract_only';
@@ -132,7 +176,16 @@ export function readField(name: Name, nodes: Node[], report: Report, inherited?:
   };
   const hasRule = (rule ?? field.pattern ?? field.criterion) !== undefined;
   checkField(field, !hasRule && (retryPrompt ?? maxRetries ?? process) !== undefined, inStep, report);
-  keys.notRun('preferences', 'satisfied_by', 'pii_pattern_ref', 'message_key', 'ASR', 'DTMF', 'VOICE', 'SECURE_INPUT');
+  keys.notRun(
+    'preferences',
+    'satisfied_by',
+    'pii_pattern_ref',
+    'message_key',
+    'ASR',
+    'DTMF',
+    'VOICE',
+    'SECURE_INPUT',
+  );
   semantics.done();
   keys.done('W170');
   return field;

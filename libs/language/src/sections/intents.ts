@@ -66,7 +66,12 @@ export function readIntents(nodes: Node[], nlu: Node[], report: Report): Intents
       );
     } else {
       if (name.text.includes('-') || (node.key && node.value && !isQuoted(node.value)))
-        report.warn('W463', node.range, "Handback reads this intent; Kore.ai's runtime drops it.", 'Put the description in quotes, and use no hyphen in the name.');
+        report.warn(
+          'W463',
+          node.range,
+          "Handback reads this intent; Kore.ai's runtime drops it.",
+          'Put the description in quotes, and use no hyphen in the name.',
+        );
       categories.push({ name, description: node.key ? readText(node, report) : undefined, keywords: [] });
     }
   }

@@ -13,7 +13,9 @@ export function readPhone(text: string, locale: string): Reading {
     const phone = parsePhoneNumberFromString(digits, country);
     return phone?.isPossible() && /^\+\d{7,15}$/.test(phone.number) ? phone.number : [];
   });
-  return numbers[0] && new Set(numbers).size === 1 ? { value: numbers[0] } : { rejected: 'gather_invalid_phone' };
+  return numbers[0] && new Set(numbers).size === 1
+    ? { value: numbers[0] }
+    : { rejected: 'gather_invalid_phone' };
 }
 
 const EMAIL = /^[\p{L}\p{N}_%+'-]+(\.[\p{L}\p{N}_%+'-]+)*@([\p{L}\p{N}-]+\.)+\p{L}{2,}$/u;
@@ -26,5 +28,7 @@ export function readEmail(text: string): Reading {
       .filter((part) => part.includes('@'))
       .map(trimMarks),
   );
-  return value && !others.length && value.length <= 254 && EMAIL.test(value) ? { value } : { rejected: 'gather_invalid_email' };
+  return value && !others.length && value.length <= 254 && EMAIL.test(value)
+    ? { value }
+    : { rejected: 'gather_invalid_email' };
 }

@@ -16,17 +16,28 @@ const parserOf = remembered(200, (locale): Chrono.Chrono => {
   return dates === 'en' && !/^en(-(US|PH|CA))?$/i.test(locale) ? chrono.GB : chrono.casual;
 });
 
-export function readDate({ type, temporal }: Field, text: string, { locale, timeZone, now }: Setting): Reading {
+export function readDate(
+  { type, temporal }: Field,
+  text: string,
+  { locale, timeZone, now }: Setting,
+): Reading {
   const { DateTime, FixedOffsetZone } = luxon();
   const today = DateTime.fromMillis(now, { zone: timeZone });
-  const results = parserOf(locale).parse(text, { instant: new Date(now), timezone: today.offset }, { forwardDate: temporal === 'future' });
+  const results = parserOf(locale).parse(
+    text,
+    { instant: new Date(now), timezone: today.offset },
+    { forwardDate: temporal === 'future' },
+  );
   const days = results.filter(({ start }) => start.isCertain('day') || start.isCertain('weekday'));
   const [result, ...others] = days;
   if (!result || result.end || others.some(({ start }) => start.get('day') !== result.start.get('day')))
     return { rejected: 'gather_invalid_date' };
 
   const { start } = result;
-  const timed = type === 'datetime' ? [result, ...results].find((found) => found.start.isCertain('hour'))?.start : undefined;
+  const timed =
+    type === 'datetime'
+      ? [result, ...results].find((found) => found.start.isCertain('hour'))?.start
+      : undefined;
   const offset = timed?.isCertain('timezoneOffset') ? timed.get('timezoneOffset') : null;
   let date = DateTime.fromObject(
     {
@@ -40,7 +51,12 @@ export function readDate({ type, temporal }: Field, text: string, { locale, time
   ).setZone(timeZone);
   const isAhead = (): boolean => date.startOf('day') > today;
   // "On Friday" and "3 March" are the latest such day when the field looks back.
-  if (temporal === 'past' && isAhead() && !start.isCertain('year') && !languageOf(locale).upcoming.in(wordsOf(result.text)).length)
+  if (
+    temporal === 'past' &&
+    isAhead() &&
+    !start.isCertain('year') &&
+    !languageOf(locale).upcoming.in(wordsOf(result.text)).length
+  )
     date = date.minus(start.isCertain('day') ? { years: 1 } : { weeks: 1 });
 
   if (temporal === 'past' && isAhead()) return { rejected: 'gather_date_not_in_past' };

@@ -61,7 +61,8 @@ export function fillForm(form: Form, reply: Reply, mayAnswer: boolean): Filled {
     const reading = readAnswer(field, extract(field, candidate) ?? candidate, setting);
     const isValue = 'value' in reading;
     if (filled.includes(field)) {
-      if (!isValue || isStory || (field.type === 'enum' && asked && !language.meant.in(message.words).length)) continue;
+      if (!isValue || isStory || (field.type === 'enum' && asked && !language.meant.in(message.words).length))
+        continue;
       result.correction = { field: field.name.text, value: reading.value };
     } else if (isValue || (hasDigit(candidate) && field.type !== 'enum')) readings.set(field, reading);
     else continue;
@@ -71,7 +72,10 @@ export function fillForm(form: Form, reply: Reply, mayAnswer: boolean): Filled {
 
   if (asked && mayAnswer && !readings.has(asked) && (taken.length || !result.correction)) {
     const rest = taken.length && !isStory ? without(reply, taken) : reply;
-    const saysMore = rest === reply || rest.speech.yes !== undefined || termsOf(rest.message.words.slice(rest.speech.body), language).length > 0;
+    const saysMore =
+      rest === reply ||
+      rest.speech.yes !== undefined ||
+      termsOf(rest.message.words.slice(rest.speech.body), language).length > 0;
     const reading = saysMore ? readReply(asked, rest) : undefined;
     if (reading === 'request') result.isRequest = true;
     else if (reading && (rest === reply || 'value' in reading)) readings.set(asked, reading);
@@ -82,11 +86,13 @@ export function fillForm(form: Form, reply: Reply, mayAnswer: boolean): Filled {
     if (readings.has(field)) continue;
     const extracted = field.extraction?.everywhere ? extract(field, message.text) : undefined;
     const mayImply = field.infer && isTyped(field) && field.type !== 'boolean' && field !== asked && !answer;
-    const reading = extracted ?? mayImply ? readAnswer(field, extracted ?? message.text, setting) : undefined;
+    const reading =
+      (extracted ?? mayImply) ? readAnswer(field, extracted ?? message.text, setting) : undefined;
     if (!reading || (!extracted && !('value' in reading))) continue;
     if (answer && 'value' in answer && 'value' in reading && areEqual(answer.value, reading.value)) continue;
     readings.set(field, extracted ? reading : { ...reading, inferred: IMPLIED });
   }
-  if (readings.size) result.answers = Object.fromEntries([...readings].map(([{ name }, reading]) => [name.text, reading]));
+  if (readings.size)
+    result.answers = Object.fromEntries([...readings].map(([{ name }, reading]) => [name.text, reading]));
   return result;
 }

@@ -33,7 +33,12 @@ function labelsIn({ words }: Message, fields: Field[], language: Language, asked
     profileOf(field, language)
       .labels.in(keys)
       .slice(0, MAX_LABELS)
-      .map(({ value, from, to }) => ({ field, value, from: places[from] ?? 0, to: places[to] ?? words.length }))
+      .map(({ value, from, to }) => ({
+        field,
+        value,
+        from: places[from] ?? 0,
+        to: places[to] ?? words.length,
+      }))
       // "Monthly income" does not name `annual_income`.
       .filter(({ value, from }) => value === 'full' || from === 0 || language.stopWords.has(words[from - 1])),
   );
@@ -46,7 +51,10 @@ function labelsIn({ words }: Message, fields: Field[], language: Language, asked
           other.to <= label.from ||
           other.from >= label.to ||
           label.to - label.from > other.to - other.from ||
-          (label.to - label.from === other.to - other.from && (label.field === asked || label.field.type === 'enum' || (other.field.type === 'enum' && other.field !== asked))),
+          (label.to - label.from === other.to - other.from &&
+            (label.field === asked ||
+              label.field.type === 'enum' ||
+              (other.field.type === 'enum' && other.field !== asked))),
       ),
     )
     .sort((a, b) => a.from - b.from);
@@ -62,17 +70,28 @@ function clauseEnd(message: Message, from: number, limit: number, field: Field, 
     if (isLong) continue;
     const gap = gapBefore(message, to);
     const isAbbreviation = (words[to - 1] ?? '').length <= 3 && kind === 'phrase';
-    const startsClause = language.stopWords.has(words[to]) || language.formulas.has(words[to]) || language.openers.has(words[to]);
-    if (/[!?;\n]/.test(gap) || (/\.\s/.test(gap) && !isAbbreviation) || (/,\s/.test(gap) && startsClause)) break;
+    const startsClause =
+      language.stopWords.has(words[to]) ||
+      language.formulas.has(words[to]) ||
+      language.openers.has(words[to]);
+    if (/[!?;\n]/.test(gap) || (/\.\s/.test(gap) && !isAbbreviation) || (/,\s/.test(gap) && startsClause))
+      break;
     if (language.negations.has(words[to]) && /\s/.test(gap)) break;
     if (language.and.has(words[to]) && language.stopWords.has(words[to + 1])) break;
   }
   // The "and my" before the next field's name.
-  if (to === limit && limit < words.length) while (to > from + 1 && language.stopWords.has(words[to - 1])) to--;
+  if (to === limit && limit < words.length)
+    while (to > from + 1 && language.stopWords.has(words[to - 1])) to--;
   return to;
 }
 
-function mentionAt(message: Message, label: Label, limit: number, language: Language, isAsked: boolean): Mention | undefined {
+function mentionAt(
+  message: Message,
+  label: Label,
+  limit: number,
+  language: Language,
+  isAsked: boolean,
+): Mention | undefined {
   const { text, words, starts, ends } = message;
   const { field } = label;
   const { kind } = profileOf(field, language);
@@ -87,12 +106,21 @@ function mentionAt(message: Message, label: Label, limit: number, language: Lang
   const isLinked = (link !== undefined && isApart(link.to)) || /[:=#]/.test(gapBefore(message, from));
   if (link && isApart(link.to)) from = link.to;
 
-  const isCounted = isNumeric(field) && !isLinked && /^\d+$/.test(words[label.from - 1] ?? '') && gapBefore(message, label.from) === ' ';
+  const isCounted =
+    isNumeric(field) &&
+    !isLinked &&
+    /^\d+$/.test(words[label.from - 1] ?? '') &&
+    gapBefore(message, label.from) === ' ';
   if (isCounted) {
     const first = text.lastIndexOf(' ', start - 2) + 1;
     return { field, candidate: text.slice(first, start), start: first, end: ends[label.to - 1] ?? 0 };
   }
-  if (from >= limit || !isApart(from) || /[,;!?]/.test(gapBefore(message, from)) || isNegated(message, from + 1, language, 1))
+  if (
+    from >= limit ||
+    !isApart(from) ||
+    /[,;!?]/.test(gapBefore(message, from)) ||
+    isNegated(message, from + 1, language, 1)
+  )
     return undefined;
 
   const to = clauseEnd(message, from, limit, field, language);
@@ -102,18 +130,45 @@ function mentionAt(message: Message, label: Label, limit: number, language: Lang
   // "Order 100 pens" and "a refund of 3 items" count something else.
   const next = words[from + 1];
   const countsOther =
-    /^\d+$/.test(words[from] ?? '') && to > from + 1 && gapBefore(message, from + 1) === ' ' && !hasDigit(next) &&
-    !language.stopWords.has(next) && !language.formulas.has(next) && !language.currencies.has(next) && !/^(k|million|thousand|per)$/.test(next ?? '');
+    /^\d+$/.test(words[from] ?? '') &&
+    to > from + 1 &&
+    gapBefore(message, from + 1) === ' ' &&
+    !hasDigit(next) &&
+    !language.stopWords.has(next) &&
+    !language.formulas.has(next) &&
+    !language.currencies.has(next) &&
+    !/^(k|million|thousand|per)$/.test(next ?? '');
 
   if (kind === 'code' && !field.list) {
-    if (field.type === 'password') return isLinked && (isAsked || hasDigit(candidate)) ? { ...mention, candidate: text.slice(ends[from - 1]).trim().replace(/^[:=]\s*/, '').split(/\s/)[0] ?? '' } : undefined;
+    if (field.type === 'password')
+      return isLinked && (isAsked || hasDigit(candidate))
+        ? {
+            ...mention,
+            candidate:
+              text
+                .slice(ends[from - 1])
+                .trim()
+                .replace(/^[:=]\s*/, '')
+                .split(/\s/)[0] ?? '',
+          }
+        : undefined;
     const [code] = codesIn(candidate);
-    if (!code || candidate.indexOf(code) > 1 || (!isAsked && (countsOther || (code.length < 3 && !isLinked && from === label.to)))) return undefined;
+    if (
+      !code ||
+      candidate.indexOf(code) > 1 ||
+      (!isAsked && (countsOther || (code.length < 3 && !isLinked && from === label.to)))
+    )
+      return undefined;
     return { ...mention, candidate: code, end: text.indexOf(code, ends[from - 1]) + code.length };
   }
-  if (kind === 'typed') return (isLinked || hasDigit(words[from]) || field.type === 'email') && !(isNumeric(field) && countsOther && !isAsked) ? mention : undefined;
+  if (kind === 'typed')
+    return (isLinked || hasDigit(words[from]) || field.type === 'email') &&
+      !(isNumeric(field) && countsOther && !isAsked)
+      ? mention
+      : undefined;
   // "My address is wrong" gives no address.
-  const looksLikeValue = isAsked || kind === 'story' || /^[^\p{Ll}]/u.test(candidate) || /:/.test(gapBefore(message, from));
+  const looksLikeValue =
+    isAsked || kind === 'story' || /^[^\p{Ll}]/u.test(candidate) || /:/.test(gapBefore(message, from));
   return isLinked && !weakLink && looksLikeValue ? mention : undefined;
 }
 

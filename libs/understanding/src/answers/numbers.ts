@@ -11,17 +11,25 @@ export interface Amount {
 }
 
 const SCALES = [100, 1e3, 1e6, 1e9];
-const SUFFIXES = new Map([['k', 1e3], ['m', 1e6], ['mio', 1e6], ['bn', 1e9]]);
+const SUFFIXES = new Map([
+  ['k', 1e3],
+  ['m', 1e6],
+  ['mio', 1e6],
+  ['bn', 1e9],
+]);
 
 /** Read off what the library writes, so that no language's number words are listed here. */
 const numberWords = perLanguage((_: object, { vocabulary }: Language): Phrases<number> => {
-  const { toCardinal } = library<{ toCardinal(value: number): string }>(`n2words/${vocabulary.libraries.numbers}`)();
+  const { toCardinal } = library<{ toCardinal(value: number): string }>(
+    `n2words/${vocabulary.libraries.numbers}`,
+  )();
   const phrases = new Phrases<number>();
   for (const [word, value] of Object.entries(vocabulary.numbers)) phrases.add(wordsOf(word), value);
   const written = (value: number): string[] => wordsOf(toCardinal(value));
   for (let value = 0; value < 100; value++) phrases.add(written(value), value);
   // Spanish has a word for each hundred.
-  for (let value = 100; value < 1000; value += 100) if (written(value).length === 1) phrases.add(written(value), value);
+  for (let value = 100; value < 1000; value += 100)
+    if (written(value).length === 1) phrases.add(written(value), value);
   for (const scale of SCALES)
     for (const words of [written(scale), written(2 * scale)]) phrases.add(words.slice(-1), scale);
   return phrases;
@@ -29,7 +37,9 @@ const numberWords = perLanguage((_: object, { vocabulary }: Language): Phrases<n
 
 const decimalMarkOf = remembered(200, (locale) => {
   const [supported = 'en'] = Intl.NumberFormat.supportedLocalesOf(locale);
-  return new Intl.NumberFormat(supported).formatToParts(0.5).find(({ type }) => type === 'decimal')?.value ?? '.';
+  return (
+    new Intl.NumberFormat(supported).formatToParts(0.5).find(({ type }) => type === 'decimal')?.value ?? '.'
+  );
 });
 
 /** "March 3" and "3rd of March" are no amounts. */
@@ -37,11 +47,15 @@ const dayPatternOf = remembered(200, (locale): RegExp => {
   const format = new Intl.DateTimeFormat([locale, 'en'], { month: 'long', timeZone: 'UTC' });
   const months = Array.from({ length: 12 }, (_, month) => format.format(Date.UTC(2000, month))).join('|');
   const day = String.raw`(?<![\d.,\p{Sc}])[0-3]?\d(?![.,]?\d)`;
-  return new RegExp(String.raw`(?<!\p{L})(${months}) ${day}|${day}(\p{L}{2}|\.)? (of |de )?(${months})(?!\p{L})`, 'giu');
+  return new RegExp(
+    String.raw`(?<!\p{L})(${months}) ${day}|${day}(\p{L}{2}|\.)? (of |de )?(${months})(?!\p{L})`,
+    'giu',
+  );
 });
 
 const isGrouped = ([first = '', ...rest]: string[]): boolean =>
-  /^[1-9]\d{0,2}$/.test(first) && rest.every((group, at) => group.length === 3 || (group.length === 2 && at < rest.length - 1));
+  /^[1-9]\d{0,2}$/.test(first) &&
+  rest.every((group, at) => group.length === 3 || (group.length === 2 && at < rest.length - 1));
 
 function numeralValue(numeral: string, locale: string, money: boolean): number {
   const plain = numeral.replace(/[^\d.,]/g, '');
@@ -87,7 +101,9 @@ function spelledIn(text: string, language: Language): Amount[] {
       values.push(0);
       total = current = 0;
     }
-    if (value >= 1000) [total, current] = total && total < value ? [(total + current) * value, 0] : [total + (current || 1) * value, 0];
+    if (value >= 1000)
+      [total, current] =
+        total && total < value ? [(total + current) * value, 0] : [total + (current || 1) * value, 0];
     else if (value === 100) current = (current || 1) * value;
     else current += value;
     values[values.length - 1] = total + current;
@@ -105,8 +121,16 @@ export function amountsIn(text: string, locale: string, language: Language, mone
   if (language.vagueNumbers.in(words).length) return unclear;
   if (!/\d/.test(text)) return spelledIn(text, language);
   // Only the word right after the digits is multiplied in, which "5 hundred thousand" would get wrong.
-  const scales = words.length > 2 ? numberWords(language, language).in(words).filter(({ value }) => SCALES.includes(value)) : [];
+  const scales =
+    words.length > 2
+      ? numberWords(language, language)
+          .in(words)
+          .filter(({ value }) => SCALES.includes(value))
+      : [];
   if (scales.some(({ from }, at) => scales[at - 1]?.to === from)) return unclear;
-  const spaced = (words.length > 1 ? text.replace(dayPatternOf(locale), ' ') : text).replace(/\b(usd|eur|gbp|chf)(?=\d)/gi, '¤');
+  const spaced = (words.length > 1 ? text.replace(dayPatternOf(locale), ' ') : text).replace(
+    /\b(usd|eur|gbp|chf)(?=\d)/gi,
+    '¤',
+  );
   return numeralsIn(spaced, locale, language, money);
 }

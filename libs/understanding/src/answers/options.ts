@@ -12,10 +12,15 @@ interface Options {
 
 const optionsOf = perLanguage(({ options, synonyms }: Field, { stem, stopWords }: Language): Options => {
   const [whole, parts] = [new Phrases<string>(), new Phrases<string>()];
-  for (const option of options) whole.add(wordsOfName(option).map(stem), option).add(messageOf(option).words.map(stem), option);
+  for (const option of options)
+    whole.add(wordsOfName(option).map(stem), option).add(messageOf(option).words.map(stem), option);
   for (const [value, others] of synonyms ?? [])
     for (const other of [value, ...others]) whole.add(messageOf(other).words.map(stem), value);
-  const words = options.map((option) => wordsOfName(option).filter((word) => !stopWords.has(word)).map(stem));
+  const words = options.map((option) =>
+    wordsOfName(option)
+      .filter((word) => !stopWords.has(word))
+      .map(stem),
+  );
   options.forEach((option, at) => {
     for (const word of words[at] ?? [])
       if (words.filter((other) => other.includes(word)).length === 1) parts.add([word], option);
@@ -35,8 +40,18 @@ export function optionsIn(field: Field, text: string, language: Language): strin
   const found = whole.in(stems);
   // In a sentence, an option such as "A" or "other" is most likely just a word.
   const telling = found.filter(({ from, to }) => to - from > 1 || !language.stopWords.has(words[from]));
-  const matches = telling.length ? telling : found.length && words.length < 4 ? found : words.length < 4 ? parts.in(stems) : [];
-  return [...new Set(matches.filter(({ from }) => !isNegated(message, from, language, 2)).map(({ value }) => value))];
+  const matches = telling.length
+    ? telling
+    : found.length && words.length < 4
+      ? found
+      : words.length < 4
+        ? parts.in(stems)
+        : [];
+  return [
+    ...new Set(
+      matches.filter(({ from }) => !isNegated(message, from, language, 2)).map(({ value }) => value),
+    ),
+  ];
 }
 
 /** The value that a whole text is a synonym of. */

@@ -23,11 +23,16 @@ export interface Profile {
 
 const listOf = (list: string): Phrases => new Phrases().addAll(list, true);
 
-const STORIES = listOf(`reason, description, details, issue, problem, message, comment, comments, feedback, note, notes, memo,
+const STORIES =
+  listOf(`reason, description, details, issue, problem, message, comment, comments, feedback, note, notes, memo,
   summary, complaint, explanation, symptoms, instructions, describe, explain, why, what happened, whats wrong, what is wrong,
   motivo, descripcion, problema, grund, beschreibung, anliegen, raison, probleme`);
-const QUESTIONS = listOf('question, query, request, inquiry, enquiry, topic, how can i|we help, pregunta, consulta, frage');
-const OPEN_PROMPTS = listOf('what, whats, which, where, who, when, how, cual, donde, wie, welche, wo, quel, quelle');
+const QUESTIONS = listOf(
+  'question, query, request, inquiry, enquiry, topic, how can i|we help, pregunta, consulta, frage',
+);
+const OPEN_PROMPTS = listOf(
+  'what, whats, which, where, who, when, how, cual, donde, wie, welche, wo, quel, quelle',
+);
 /** A field's name is as good without these. */
 const TAILS = listOf(`${ENGLISH.codeWords}, amount, count, type, kind, value`);
 
@@ -41,16 +46,31 @@ export function keysOf(words: string[], language: Language): string[] {
 }
 
 /** The concepts whose words all name the same thing. */
-const NAMING = ['order', 'email', 'phone', 'postcode', 'name', 'address', 'income', 'customer', 'date', 'booking', 'refund', 'card'];
+const NAMING = [
+  'order',
+  'email',
+  'phone',
+  'postcode',
+  'name',
+  'address',
+  'income',
+  'customer',
+  'date',
+  'booking',
+  'refund',
+  'card',
+];
 
 function labelsOf({ name, hints = [] }: Field, language: Language): Profile['labels'] {
   const labels: Profile['labels'] = new Phrases();
   const keys = keysOf(wordsOfName(name.text), language).filter(Boolean);
   const words = wordsOfName(name.text);
-  const hasTail = keys.length > 1 && TAILS.has(words.at(-1)) && keys.at(-1) === language.stem(words.at(-1) ?? '');
+  const hasTail =
+    keys.length > 1 && TAILS.has(words.at(-1)) && keys.at(-1) === language.stem(words.at(-1) ?? '');
   const core = hasTail ? keys.slice(0, -1) : keys;
   labels.add(keys, 'full').add(core, 'full');
-  for (const hint of hints) if (wordsOf(hint).length <= 3) labels.add(keysOf(wordsOf(hint), language).filter(Boolean), 'full');
+  for (const hint of hints)
+    if (wordsOf(hint).length <= 3) labels.add(keysOf(wordsOf(hint), language).filter(Boolean), 'full');
   if (core.length > 1) labels.add(core.slice(-1), 'short');
   if (hasTail && !language.codeWords.has(words.at(-1))) labels.add(keys.slice(-1), 'short');
   return labels;
@@ -60,7 +80,8 @@ export const profileOf = perLanguage((field: Field, language): Profile => {
   const name = wordsOfName(field.name.text);
   const prompt = wordsOf(field.prompt?.source ?? '');
   const said = [...name.slice(-1), '', ...prompt];
-  const takesQuestions = QUESTIONS.has(name.at(-1)) || QUESTIONS.in(prompt).some(({ from, to }) => to - from > 1);
+  const takesQuestions =
+    QUESTIONS.has(name.at(-1)) || QUESTIONS.in(prompt).some(({ from, to }) => to - from > 1);
   const isCode =
     field.type === 'password' ||
     [name, prompt].some((words) => language.codeWords.has(words.at(-1))) ||
@@ -70,7 +91,9 @@ export const profileOf = perLanguage((field: Field, language): Profile => {
   return {
     kind: isTyped(field) ? 'typed' : isStory ? 'story' : isCode ? 'code' : 'phrase',
     takesQuestions,
-    isProperName: field.type === 'location' || keysOf(name, language).some((key) => key === '#name' || key === '#address'),
+    isProperName:
+      field.type === 'location' ||
+      keysOf(name, language).some((key) => key === '#name' || key === '#address'),
     isOpen: !prompt.length || OPEN_PROMPTS.in(prompt).length > 0,
     labels: labelsOf(field, language),
     subject: new Subject(termsOf([...name, ...prompt], language)),

@@ -27,7 +27,8 @@ const REJECTIONS: Partial<Record<FieldType, LineKey>> = {
 
 export const isTyped = ({ type }: Field): boolean => type in REJECTIONS;
 
-export const isNumeric = ({ type }: Field): boolean => type === 'number' || type === 'integer' || type === 'currency';
+export const isNumeric = ({ type }: Field): boolean =>
+  type === 'number' || type === 'integer' || type === 'currency';
 
 const rejectionOf = ({ type }: Field): Reading => ({ rejected: REJECTIONS[type] ?? 'gather_invalid_value' });
 
@@ -38,7 +39,10 @@ function readNumber(field: Field, candidate: Value, { locale }: Setting, languag
       ? [{ value: candidate, money: false }]
       : amountsIn(textOf(candidate), locale, language, field.type === 'currency');
   // In "$40 for 2 shirts" the amount is the one with the currency.
-  const sums = field.type !== 'integer' && !/\d\s?(-|–|to|or|and)\s?\p{Sc}?\d/u.test(textOf(candidate)) ? amounts.filter(({ money }) => money) : [];
+  const sums =
+    field.type !== 'integer' && !/\d\s?(-|–|to|or|and)\s?\p{Sc}?\d/u.test(textOf(candidate))
+      ? amounts.filter(({ money }) => money)
+      : [];
   const [value, ...others] = new Set((sums.length ? sums : amounts).map((amount) => amount.value));
   if (value === undefined || Math.abs(value) > Number.MAX_SAFE_INTEGER) return rejectionOf(field);
   if (others.length || Number.isNaN(value)) return { rejected: 'gather_ambiguous_number' };
@@ -51,7 +55,13 @@ function normalise(field: Field, candidate: Value, setting: Setting, language: L
   if (typeof candidate === 'object' || !text) return rejectionOf(field);
   if (!isTyped(field)) return { value: canonicalOf(field, text, language) ?? text };
   if (text.length > LONGEST_TYPED_ANSWER) return rejectionOf(field);
-  if (isNumeric(field)) return readNumber(field, typeof candidate === 'number' ? candidate : text.normalize('NFKC'), setting, language);
+  if (isNumeric(field))
+    return readNumber(
+      field,
+      typeof candidate === 'number' ? candidate : text.normalize('NFKC'),
+      setting,
+      language,
+    );
   switch (field.type) {
     case 'boolean': {
       const value = text === '1' || text === '0' ? text === '1' : speechOf(messageOf(text), language).yes;
@@ -79,7 +89,10 @@ function readOne(field: Field, candidate: Value, setting: Setting, language: Lan
   const { pattern } = field;
   if (!pattern || matchesPattern(textOf(value), pattern)) return reading;
   // People type codes in lower case and in groups. A password is taken only as it is.
-  const forms = field.type === 'string' ? [textOf(value).toUpperCase()].flatMap((upper) => [upper, upper.replace(/[\s-]/g, '')]) : [];
+  const forms =
+    field.type === 'string'
+      ? [textOf(value).toUpperCase()].flatMap((upper) => [upper, upper.replace(/[\s-]/g, '')])
+      : [];
   const form = forms.find((text) => matchesPattern(text, pattern));
   return form === undefined ? { rejected: 'gather_invalid_value' } : { value: form };
 }
@@ -90,11 +103,15 @@ function split(text: string, parts: (word: string) => boolean, marks: RegExp): s
   const pieces: string[] = [];
   let from = 0;
   words.forEach((word, at) => {
-    if (!parts(word) || text.charAt((starts[at] ?? 0) - 1) !== ' ' || text.charAt(ends[at] ?? 0) !== ' ') return;
+    if (!parts(word) || text.charAt((starts[at] ?? 0) - 1) !== ' ' || text.charAt(ends[at] ?? 0) !== ' ')
+      return;
     pieces.push(text.slice(from, starts[at]));
     from = ends[at] ?? 0;
   });
-  return [...pieces, text.slice(from)].flatMap((piece) => piece.split(marks)).map(trimMarks).filter(Boolean);
+  return [...pieces, text.slice(from)]
+    .flatMap((piece) => piece.split(marks))
+    .map(trimMarks)
+    .filter(Boolean);
 }
 
 const MAX_MEMBERS = 100;
@@ -110,7 +127,9 @@ function membersOf(field: Field, candidate: Value, language: Language): Value[] 
   }
   const pieces = split(candidate, (word) => and.has(word), /[;\n]|,(?!\d)|(?<!\d),/);
   // An option may hold an "and" itself, and a list may have no commas.
-  return field.type === 'enum' && pieces.length <= MAX_MEMBERS && pieces.every((piece) => optionsIn(field, piece, language).length)
+  return field.type === 'enum' &&
+    pieces.length <= MAX_MEMBERS &&
+    pieces.every((piece) => optionsIn(field, piece, language).length)
     ? optionsIn(field, candidate, language)
     : pieces;
 }
@@ -128,8 +147,15 @@ function readMany(field: Field, candidate: Value, setting: Setting, language: La
   if (!field.range) return { value: values };
   const [low, high] = values as [string | number, string | number];
   // "5 to 10k" and "Friday to Monday" would come out wrong, so they are asked for again.
-  const isUneven = typeof candidate === 'string' && isNumeric(field) && /\d ?k\b/i.test(candidate) && Number(low) > 0 && Number(low) * 100 < Number(high);
-  return (isTyped(field) && field.type !== 'enum' && low > high) || isUneven ? { rejected: 'gather_invalid_range' } : { value: { low, high } };
+  const isUneven =
+    typeof candidate === 'string' &&
+    isNumeric(field) &&
+    /\d ?k\b/i.test(candidate) &&
+    Number(low) > 0 &&
+    Number(low) * 100 < Number(high);
+  return (isTyped(field) && field.type !== 'enum' && low > high) || isUneven
+    ? { rejected: 'gather_invalid_range' }
+    : { value: { low, high } };
 }
 
 /** Normalises a candidate for a field, then checks its type, its place in time and the field's rule. */

@@ -29,7 +29,11 @@ function valueText({ message, speech, language }: Reply, field: Field): string {
   const { text, words, starts, ends } = message;
   if (field.type === 'password' && !/\s/.test(text.trim())) return text.trim();
   // "Hope Street" and "Wells" lose nothing: with no lead-in, only what a comma sets apart goes.
-  const from = speech.opener || /[,!:]|\.\s+\D/.test(text.slice(ends[speech.body - 1] ?? 0, (starts[speech.body] ?? 0) + 1)) ? speech.body : 0;
+  const from =
+    speech.opener ||
+    /[,!:]|\.\s+\D/.test(text.slice(ends[speech.body - 1] ?? 0, (starts[speech.body] ?? 0) + 1))
+      ? speech.body
+      : 0;
   let to = words.length;
   for (let at = Math.max(from + 1, words.length - 4); at < to; at++) {
     const match = language.formulas.at(words, at);

@@ -10,10 +10,12 @@ export const GERMAN: Vocabulary = {
     thanks: 'danke, dankeschön, danke schön|sehr, vielen|besten|herzlichen dank, für die|ihre|deine hilfe',
     bye: `tschüss, tschüs, ciao, auf| wiedersehen, bis bald|dann, einen| schönen tag|abend noch|, das war|wäre|ist alles|es, das wars|wärs,
       sonst nichts, fertig`,
-    decline: 'ist| egal, vergiss es, vergessen sie es, schon gut, abbrechen, stopp, doch nicht, hat sich erledigt, lass es|mal, lassen sie es',
+    decline:
+      'ist| egal, vergiss es, vergessen sie es, schon gut, abbrechen, stopp, doch nicht, hat sich erledigt, lass es|mal, lassen sie es',
     unsure: `ich| weiß es|ich| leider| nicht, das weiß ich nicht, keine ahnung, ich| bin| mir| nicht sicher, habe|hab ich nicht|vergessen,
       einen| moment|augenblick`,
-    filler: 'also, äh, ähm, ach, oh, na, entschuldigung, sorry, und, aber, eigentlich, super, prima, perfekt, mal',
+    filler:
+      'also, äh, ähm, ach, oh, na, entschuldigung, sorry, und, aber, eigentlich, super, prima, perfekt, mal',
   },
   openers: {
     question: `was, wo, wann, wie, warum, wieso, wozu, wer, welche, welcher, welches, woher, wohin,
@@ -21,7 +23,8 @@ export const GERMAN: Vocabulary = {
     errand: `ich möchte|will|würde gerne|gern| mein|meine|meinen|wissen|mit, ich habe eine|noch_eine|ein frage|problem|beschwerde,
       ich brauche hilfe, helfen|sagen sie mir, hilf mir`,
     wish: 'ich möchte|will|brauche|nehme, ich hätte gern|gerne',
-    leadIn: 'das|es|sie ist|war|lautet, ich bin|heiße|glaube|denke|meinte, mein name ist, ich wohne in|am|in_der, vielleicht, hier ist',
+    leadIn:
+      'das|es|sie ist|war|lautet, ich bin|heiße|glaube|denke|meinte, mein name ist, ich wohne in|am|in_der, vielleicht, hier ist',
   },
   concepts: {
     order: 'bestellung, bestellt, paket, sendung, auftrag, bestellnummer, auftragsnummer',
@@ -63,8 +66,10 @@ export const GERMAN: Vocabulary = {
   people: `mensch, menschen, person, mitarbeiter, mitarbeiterin, berater, beraterin, agenten, vorgesetzten, jemand, jemandem, jemanden,
     kundendienst, kundenservice`,
   vaguePeople: 'jemand, jemanden',
-  contact: 'möchte, will, brauche, kann|könnte|darf ich, würde gern|gerne, verbinden|geben sie mich|mir, verbinde mich, lass mich',
-  beforePerson: 'mit, ein, eine, einen, einem, einer, dem, den, ihrem, echten, echter, richtigen, bitte, gern, gerne, jetzt, sofort, lieber, ich',
+  contact:
+    'möchte, will, brauche, kann|könnte|darf ich, würde gern|gerne, verbinden|geben sie mich|mir, verbinde mich, lass mich',
+  beforePerson:
+    'mit, ein, eine, einen, einem, einer, dem, den, ihrem, echten, echter, richtigen, bitte, gern, gerne, jetzt, sofort, lieber, ich',
   asks: 'fragt, bittet, verlangt, möchte, will, sprechen, kunde, ausdrücklich, um',
   repeatedly: 'zweimal, wiederholt, erneut',
   otherThan: 'anderes|anderem als, wechselt das thema',

@@ -107,5 +107,6 @@ export const ENGLISH: Vocabulary = {
   currencies:
     'dollar, dollars, usd, euro, euros, eur, pound, pounds, gbp, bucks, quid, chf, cad, aud, inr, rupees',
   numbers: { grand: 1000, none: 0, fourty: 40 },
-  vagueNumbers: 'half, quarter, point, minus, negative, dozen, few, couple, several, hundreds, thousands, cent, cents, pence, that|this one',
+  vagueNumbers:
+    'half, quarter, point, minus, negative, dozen, few, couple, several, hundreds, thousands, cent, cents, pence, that|this one',
 };

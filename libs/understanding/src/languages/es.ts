@@ -10,9 +10,12 @@ export const SPANISH: Vocabulary = {
     greeting: 'hola, buenas, buenos días, buen día, buenas tardes|noches, saludos, qué tal',
     thanks: 'muchas|mil|muchísimas| gracias, por todo, por su|tu|la ayuda, muy amable',
     bye: 'adiós, chao, chau, hasta luego|pronto|mañana, nos vemos, eso| es|era todo, nada más, listo, ya está, que tenga|tengas un| buen día',
-    decline: 'olvídalo, olvídelo, déjalo, déjelo, no importa, da igual, cancela eso, ya no quiero|, prefiero no decirlo, cambié de opinión',
-    unsure: 'no lo| sé, no lo| recuerdo, no me acuerdo, ni idea, no tengo ni| idea, no estoy seguro|segura, no lo|la tengo|encuentro, un momento|segundo',
-    filler: 'pues, bueno, eh, perdón, perdona, disculpe, disculpa, lo siento, oye, y, pero, entonces, en realidad, perfecto, genial',
+    decline:
+      'olvídalo, olvídelo, déjalo, déjelo, no importa, da igual, cancela eso, ya no quiero|, prefiero no decirlo, cambié de opinión',
+    unsure:
+      'no lo| sé, no lo| recuerdo, no me acuerdo, ni idea, no tengo ni| idea, no estoy seguro|segura, no lo|la tengo|encuentro, un momento|segundo',
+    filler:
+      'pues, bueno, eh, perdón, perdona, disculpe, disculpa, lo siento, oye, y, pero, entonces, en realidad, perfecto, genial',
   },
   openers: {
     question: `qué, cuál, cuáles, dónde, cuándo, cómo, cuánto, cuánta, quién, por|para qué, me| puedo|puede|puedes|pueden|podría|podrías,
@@ -20,7 +23,8 @@ export const SPANISH: Vocabulary = {
     errand: `quiero|quisiera|necesito|deseo|me_gustaría cambiar|cancelar|saber|hablar|devolver|consultar|actualizar|cerrar|hacer|ver|pagar|ayuda,
       ayúdame, ayúdeme, dime, dígame, tengo una|otra|un pregunta|duda|problema|queja`,
     wish: 'quiero, quisiera, necesito, prefiero, me gustaría',
-    leadIn: 'es, era, son, soy, me llamo, mi nombre es, vivo en, creo que, quizás, tal vez, aquí está|tiene, quise|quería decir',
+    leadIn:
+      'es, era, son, soy, me llamo, mi nombre es, vivo en, creo que, quizás, tal vez, aquí está|tiene, quise|quería decir',
   },
   concepts: {
     order: 'pedido, paquete, orden, compra',
@@ -58,9 +62,11 @@ export const SPANISH: Vocabulary = {
   refusals: 'no quiero|necesito, en vez|lugar de',
   please: 'por favor, porfa',
   plainAnswers: 'sí',
-  people: 'humano, ser humano, persona, agente, operador, operadora, asesor, asesora, representante, supervisor, encargado, alguien, atención al cliente',
+  people:
+    'humano, ser humano, persona, agente, operador, operadora, asesor, asesora, representante, supervisor, encargado, alguien, atención al cliente',
   vaguePeople: 'alguien',
-  contact: 'hablar con, pásame|páseme|ponme|póngame|pasar|pasarme|comunicarme|comuníqueme|contactar con, quiero, necesito, prefiero, me atienda',
+  contact:
+    'hablar con, pásame|páseme|ponme|póngame|pasar|pasarme|comunicarme|comuníqueme|contactar con, quiero, necesito, prefiero, me atienda',
   beforePerson: 'un, una, el, la, a, con, su, real, de verdad',
   asks: 'pide, solicita, quiere, hablar, cliente, explícitamente',
   repeatedly: 'dos veces, repetidamente, otra vez',
@@ -76,5 +82,6 @@ export const SPANISH: Vocabulary = {
   meant: 'quise|quería decir, me equivoqué',
   currencies: 'dólares, pesos, soles',
   numbers: { un: 1, una: 1, ciento: 100, ninguno: 0 },
-  vagueNumbers: 'medio, media, coma, menos, un poco|par|montón, docena, cientos, miles, varios, céntimos, centavos',
+  vagueNumbers:
+    'medio, media, coma, menos, un poco|par|montón, docena, cientos, miles, varios, céntimos, centavos',
 };

@@ -61,7 +61,8 @@ export const FRENCH: Vocabulary = {
   plainAnswers: 'oui, non',
   people: `humain, être humain, personne, conseiller, conseillère, opérateur, responsable, quelqu'un, service client`,
   vaguePeople: `quelqu'un`,
-  contact: 'parler|discuter à|avec|au, passez-moi, me passer, joindre, contacter, veux, voudrais, besoin, en relation avec',
+  contact:
+    'parler|discuter à|avec|au, passez-moi, me passer, joindre, contacter, veux, voudrais, besoin, en relation avec',
   beforePerson: 'un, une, le, la, votre, à, d, de, vrai, vraie',
   asks: 'demande, veut, souhaite, parler, client, explicitement',
   repeatedly: 'deux fois, à plusieurs reprises',
@@ -77,5 +78,6 @@ export const FRENCH: Vocabulary = {
   meant: 'voulais dire, me suis trompé|trompée, faute de frappe',
   currencies: 'francs',
   numbers: { une: 1, 'quatre-vingt': 80, septante: 70, nonante: 90, aucun: 0 },
-  vagueNumbers: 'demi, demie, virgule, moins, un peu, quelques, plusieurs, douzaine, centaines, milliers, centimes',
+  vagueNumbers:
+    'demi, demie, virgule, moins, un peu, quelques, plusieurs, douzaine, centaines, milliers, centimes',
 };

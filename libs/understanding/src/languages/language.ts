@@ -22,7 +22,17 @@ export interface Language extends Record<List, Phrases> {
 const LONGEST_WORD = 40;
 
 /** Agents are often written in English whatever their customers speak, so these lists keep their English. */
-const SHARED: List[] = ['stopWords', 'weakWords', 'people', 'asks', 'repeatedly', 'otherThan', 'codeWords', 'currencies', 'or'];
+const SHARED: List[] = [
+  'stopWords',
+  'weakWords',
+  'people',
+  'asks',
+  'repeatedly',
+  'otherThan',
+  'codeWords',
+  'currencies',
+  'or',
+];
 
 function meaningsOf<T extends string>(...tables: Partial<Record<T, string>>[]): Phrases<T> {
   const phrases = new Phrases<T>();
@@ -32,7 +42,9 @@ function meaningsOf<T extends string>(...tables: Partial<Record<T, string>>[]): 
 }
 
 function compile(vocabulary: Vocabulary): Language {
-  const stemmers = library<{ stemmer(word: string): string }>(`@orama/stemmers/${vocabulary.libraries.stemmer}`);
+  const stemmers = library<{ stemmer(word: string): string }>(
+    `@orama/stemmers/${vocabulary.libraries.stemmer}`,
+  );
   const stem = remembered(20_000, (word) => stemmers().stemmer(word));
   const lists = Object.entries(vocabulary).flatMap(([key, list]) => {
     if (typeof list !== 'string') return [];
@@ -45,7 +57,12 @@ function compile(vocabulary: Vocabulary): Language {
   return {
     ...(Object.fromEntries(lists) as Record<List, Phrases>),
     vocabulary,
-    formulas: meaningsOf(vocabulary.formulas, { filler: vocabulary.please, yes: 'yes, true', no: 'no, false', okay: 'ok, okay' }),
+    formulas: meaningsOf(vocabulary.formulas, {
+      filler: vocabulary.please,
+      yes: 'yes, true',
+      no: 'no, false',
+      okay: 'ok, okay',
+    }),
     openers: meaningsOf(vocabulary.openers),
     concepts,
     stem: (word) => (word.length > LONGEST_WORD || /\d/.test(word) ? word : stem(word)),
@@ -53,7 +70,11 @@ function compile(vocabulary: Vocabulary): Language {
 }
 
 const english = once(() => compile(ENGLISH));
-const LANGUAGES = new Map([['es', once(() => compile(SPANISH))], ['de', once(() => compile(GERMAN))], ['fr', once(() => compile(FRENCH))]]);
+const LANGUAGES = new Map([
+  ['es', once(() => compile(SPANISH))],
+  ['de', once(() => compile(GERMAN))],
+  ['fr', once(() => compile(FRENCH))],
+]);
 
 /** A language with no vocabulary of its own is read as English. */
 export const languageOf = remembered(200, (locale): Language =>
