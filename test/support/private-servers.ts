@@ -22,11 +22,12 @@ const KEPT_OUTPUT = 4000;
 
 export class MissingProgram extends Error {}
 
-function programPath(name: string): string {
+/** `elsewhere` names folders to try after the PATH. */
+export function programPath(name: string, elsewhere = [DEBIAN_RABBITMQ]): string {
   const folders = (process.env['PATH'] ?? '').split(delimiter);
   const isWrapper = (folder: string): boolean =>
     name === 'rabbitmq-server' && DEBIAN_WRAPPERS.includes(folder) && existsSync(DEBIAN_RABBITMQ);
-  const path = [...folders.filter((folder) => !isWrapper(folder)), DEBIAN_RABBITMQ]
+  const path = [...folders.filter((folder) => !isWrapper(folder)), ...elsewhere]
     .map((folder) => join(folder, name))
     .find((candidate) => existsSync(candidate));
   if (!path) throw new MissingProgram(`${name} is not installed.`);
@@ -46,6 +47,7 @@ interface Launch {
   program: string;
   args: string[];
   env?: NodeJS.ProcessEnv;
+  uid?: number;
   /** Throws until the server answers. */
   probe?(): Promise<unknown>;
 }
@@ -59,9 +61,17 @@ export class PrivateServer {
     private readonly launch: Launch,
   ) {}
 
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
   async start(): Promise<void> {
-    const { program, args, env, probe } = this.launch;
-    const child = (this.child = spawn(program, args, { cwd: this.dir, env: { ...process.env, ...env } }));
+    const { program, args, env, uid, probe } = this.launch;
+    const child = (this.child = spawn(program, args, {
+      cwd: this.dir,
+      uid,
+      env: { ...process.env, ...env },
+    }));
     let output = '';
     for (const stream of [child.stdout, child.stderr])
       stream.on('data', (chunk: Buffer) => (output = (output + chunk.toString()).slice(-KEPT_OUTPUT)));
