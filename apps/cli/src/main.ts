@@ -27,7 +27,15 @@ program
   .description("report a project's mistakes")
   .argument('<dir>', "the project's folder")
   .option('--json', 'print the diagnostics as JSON')
+  .option('--strict', 'show advice too, and fail on any warning')
   .action(async (dir, options) => (await import('./commands/check')).check(dir, options));
+
+program
+  .command('graph')
+  .description('print the agents and their return paths as Mermaid')
+  .argument('<dir>', "the project's folder")
+  .option('--json', 'print the nodes and edges as JSON')
+  .action(async (dir, options) => (await import('./commands/graph')).graph(dir, options));
 
 program
   .command('chat')

@@ -11,6 +11,7 @@ export * from './expressions/pattern';
 export * from './expressions/template';
 export { maskBetween } from './expressions/text-functions';
 export * from './expressions/values';
+export * from './graph';
 export { localText } from './locales';
 export * from './names';
 export * from './program';
