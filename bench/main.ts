@@ -7,9 +7,12 @@ import {
   type PrivateServers,
 } from '../test/support/private-servers';
 import type { Scenario } from './scenario';
-import { turns } from './turns';
+import { sideBySide } from './side-by-side';
 
-const SCENARIOS: Scenario[] = [turns('embedded'), turns('cluster')];
+const SCENARIOS: Scenario[] = [sideBySide];
+
+/** A rewrite of the append-only file would take a core from whichever setup it fell on. */
+const REDIS = ['--appendonly', 'yes', '--appendfsync', 'everysec', '--auto-aof-rewrite-percentage', '0'];
 
 function positive(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError('Expected a number above 0.');
@@ -19,7 +22,7 @@ function positive(text: string): number {
 async function run(names: string[], { seconds }: { seconds: number }): Promise<void> {
   console.log(`Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}`);
   let started: PrivateServers | undefined;
-  const servers = async (): Promise<PrivateServers> => (started ??= await startServers());
+  const servers = async (): Promise<PrivateServers> => (started ??= await startServers({ redisArgs: REDIS }));
   try {
     for (const scenario of SCENARIOS.filter(({ name }) => !names.length || names.includes(name))) {
       console.log(`\n${scenario.name}: ${scenario.about}`);
@@ -40,6 +43,6 @@ await new Command('npm run bench --')
       SCENARIOS.map(({ name }) => name),
     ),
   )
-  .option('--seconds <n>', 'how long each measurement lasts', positive, 10)
+  .option('--seconds <n>', 'how long each measurement lasts', positive, 6)
   .action(run)
   .parseAsync();
