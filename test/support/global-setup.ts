@@ -5,10 +5,10 @@ export const shared = globalThis as { afterAllTests?: () => unknown };
 
 /** Gives the cluster tests their servers: the ones that the environment names, or else private ones. */
 export default async function setUp(): Promise<void> {
-  const { REDIS_URL, AMQP_URL, CI } = process.env;
+  const { REDIS_URL, AMQP_URL, CI, HANDBACK_TEST_REDIS_NODES = 1 } = process.env;
   if (REDIS_URL && AMQP_URL) return;
   try {
-    const { env, stop } = await startServers();
+    const { env, stop } = await startServers({ redisNodes: Number(HANDBACK_TEST_REDIS_NODES) });
     Object.assign(process.env, env);
     shared.afterAllTests = stop;
   } catch (error) {

@@ -1,12 +1,13 @@
 // Redis and RabbitMQ of our own, on free loopback ports. No Jest global is used, so the benchmark can import this.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { connect } from 'amqplib';
 import { Redis } from 'ioredis';
+import { makeCertificates, type Certificates } from './certificates';
 import { eventually, killChild, writeFiles } from './host';
 
 export const HOW_TO_GET_SERVERS = [
@@ -19,6 +20,7 @@ const DEBIAN_RABBITMQ = '/usr/lib/rabbitmq/bin';
 const DEBIAN_WRAPPERS = ['/usr/sbin', '/sbin'];
 const START_TIMEOUT_MS = 120_000;
 const KEPT_OUTPUT = 4000;
+const REDIS_SLOTS = 16_384;
 
 export class MissingProgram extends Error {}
 
@@ -102,22 +104,76 @@ export class PrivateServer {
   }
 }
 
-function redisLaunch(port: number, extraArgs: string[]): Launch {
+/** Runs one command on one node. */
+export async function askRedis(
+  url: string,
+  command: (string | number)[],
+  tls?: Certificates,
+): Promise<string> {
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    retryStrategy: () => null,
+    tls: tls && { ca: readFileSync(tls.ca) },
+  });
+  await redis.on('error', () => undefined).connect();
+  const [name, ...args] = command;
+  return String(await redis.call(String(name), args).finally(() => redis.disconnect()));
+}
+
+function redisLaunch(url: string, extraArgs: string[], tls?: Certificates): Launch {
+  const { port, password } = new URL(url);
+  const settings = {
+    bind: '127.0.0.1',
+    save: '',
+    port: tls ? '0' : port,
+    ...(tls && {
+      'tls-port': port,
+      'tls-cert-file': tls.cert,
+      'tls-key-file': tls.key,
+      'tls-ca-cert-file': tls.ca,
+      'tls-auth-clients': 'no',
+      'tls-cluster': 'yes',
+      requirepass: decodeURIComponent(password),
+    }),
+  };
   return {
     program: programPath('redis-server'),
-    args: ['--bind', '127.0.0.1', '--port', String(port), '--save', '', ...extraArgs],
-    async probe() {
-      const redis = new Redis(port, '127.0.0.1', { lazyConnect: true, retryStrategy: () => null });
-      await redis.on('error', () => undefined).connect();
-      redis.disconnect();
-    },
+    args: [...Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]), ...extraArgs],
+    probe: () => askRedis(url, ['PING'], tls),
   };
 }
 
-function rabbitLaunch(dir: string, url: string, distPort: number, epmd: NodeJS.ProcessEnv): Launch {
+/** Shares the slots out evenly, and waits until the nodes agree. */
+async function formCluster(urls: string[], busPorts: number[], tls?: Certificates): Promise<void> {
+  const firstSlot = (node: number): number => Math.round((node * REDIS_SLOTS) / urls.length);
+  for (const [node, url] of urls.entries()) {
+    await askRedis(url, ['CLUSTER', 'ADDSLOTSRANGE', firstSlot(node), firstSlot(node + 1) - 1], tls);
+    for (const [other, otherUrl] of urls.slice(0, node).entries())
+      await askRedis(
+        url,
+        ['CLUSTER', 'MEET', '127.0.0.1', new URL(otherUrl).port, busPorts[other] ?? 0],
+        tls,
+      );
+  }
+  for (const url of urls)
+    await eventually(
+      async () => (await askRedis(url, ['CLUSTER', 'INFO'], tls)).includes('cluster_state:ok'),
+      'the Redis Cluster to form',
+    );
+}
+
+function rabbitLaunch(
+  dir: string,
+  url: string,
+  distPort: number,
+  epmd: NodeJS.ProcessEnv,
+  tls?: Certificates,
+): Launch {
   const { port } = new URL(url);
   writeFiles(dir, {
-    'rabbitmq.conf': `listeners.tcp.1 = 127.0.0.1:${port}\n`,
+    'rabbitmq.conf': tls
+      ? `listeners.tcp = none\nlisteners.ssl.1 = 127.0.0.1:${port}\nssl_options.certfile = ${tls.cert}\nssl_options.keyfile = ${tls.key}\nssl_options.verify = verify_none\n`
+      : `listeners.tcp.1 = 127.0.0.1:${port}\n`,
     'rabbitmq-env.conf': '',
     enabled_plugins: '[].\n',
   });
@@ -140,12 +196,15 @@ function rabbitLaunch(dir: string, url: string, distPort: number, epmd: NodeJS.P
       // The start script then becomes the broker, so signals reach it, and it ends when our pipe to it closes.
       RABBITMQ_ALLOW_INPUT: 'true',
     },
-    probe: async () => (await connect(url)).close(),
+    probe: async () => (await connect(url, tls && { ca: readFileSync(tls.ca) })).close(),
   };
 }
 
 export interface PrivateServers {
+  /** The one that `REDIS_URL` names. */
   redis: PrivateServer;
+  redisNodes: { server: PrivateServer; url: string }[];
+  certificates?: Certificates;
   rabbit: PrivateServer;
   env: { REDIS_URL: string; AMQP_URL: string };
   /** Ends the servers and removes their data. */
@@ -155,10 +214,28 @@ export interface PrivateServers {
 /** Redis arguments under which it keeps all that it acknowledged through a SIGKILL. */
 export const DURABLE_REDIS = ['--appendonly', 'yes', '--appendfsync', 'always'];
 
+export interface ServerOptions {
+  redisArgs?: string[];
+  /** More than one make a Redis Cluster, with no replicas. */
+  redisNodes?: number;
+  /** The servers speak only TLS, under a private authority, and Redis wants a password. */
+  tls?: boolean;
+}
+
 /** Throws `MissingProgram` where they are not installed. */
-export async function startServers({ redisArgs = [] as string[] } = {}): Promise<PrivateServers> {
-  const [redisPort = 0, amqpPort, distPort = 0, epmdPort] = await freePorts(4);
-  const env = { REDIS_URL: `redis://127.0.0.1:${redisPort}`, AMQP_URL: `amqp://127.0.0.1:${amqpPort}` };
+export async function startServers({
+  redisArgs = [],
+  redisNodes: count = 1,
+  tls,
+}: ServerOptions = {}): Promise<PrivateServers> {
+  const [amqpPort, distPort = 0, epmdPort, ...busPorts] = await freePorts(3 + 2 * count);
+  const urls = busPorts
+    .splice(count)
+    .map((port) => (tls ? `rediss://:p%40ss%2Fword@localhost:${port}` : `redis://127.0.0.1:${port}`));
+  const env = {
+    REDIS_URL: urls[0] ?? '',
+    AMQP_URL: `${tls ? 'amqps://localhost' : 'amqp://127.0.0.1'}:${amqpPort}`,
+  };
   const dir = mkdtempSync(join(tmpdir(), 'handback-servers-'));
   const servers: PrivateServer[] = [];
   const add = (launch: Launch): PrivateServer =>
@@ -172,12 +249,25 @@ export async function startServers({ redisArgs = [] as string[] } = {}): Promise
   process.on('exit', killAll);
   try {
     const epmdEnv = { ERL_EPMD_PORT: String(epmdPort), ERL_EPMD_ADDRESS: '127.0.0.1' };
-    const redis = add(redisLaunch(redisPort, redisArgs));
-    const rabbit = add(rabbitLaunch(dir, env.AMQP_URL, distPort, epmdEnv));
+    const certificates = tls ? makeCertificates(dir) : undefined;
+    const redisNodes = urls.map((url, node) => {
+      const inCluster = `--cluster-enabled yes --cluster-port ${busPorts[node]} --cluster-config-file nodes-${node}.conf --appenddirname node-${node}`;
+      return {
+        url,
+        server: add(
+          redisLaunch(url, [...(count > 1 ? inCluster.split(' ') : []), ...redisArgs], certificates),
+        ),
+      };
+    });
+    const rabbit = add(rabbitLaunch(dir, env.AMQP_URL, distPort, epmdEnv, certificates));
     // Left to itself, Erlang would start a name server that outlives the broker.
     await add({ program: programPath('epmd'), args: [], env: epmdEnv }).start();
-    await Promise.all([redis.start(), rabbit.start()]);
-    return { redis, rabbit, env, stop };
+    const startRedis = async (): Promise<void> => {
+      await Promise.all(redisNodes.map(({ server }) => server.start()));
+      if (count > 1) await formCluster(urls, busPorts, certificates);
+    };
+    await Promise.all([startRedis(), rabbit.start()]);
+    return { redis: redisNodes[0]?.server as PrivateServer, redisNodes, certificates, rabbit, env, stop };
   } catch (error) {
     await stop();
     throw error;

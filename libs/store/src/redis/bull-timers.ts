@@ -1,6 +1,6 @@
 import { Queue, Worker } from 'bullmq';
-import type { Redis } from 'ioredis';
 import type { OnError, Timers } from '../ports';
+import type { Connection } from './connections';
 
 const CONCURRENCY = 256;
 
@@ -10,7 +10,7 @@ export class BullTimers implements Timers {
   private readonly prefix: string;
 
   constructor(
-    private readonly connection: Redis,
+    private readonly connection: Connection,
     namespace: string,
     private readonly onError: OnError,
   ) {

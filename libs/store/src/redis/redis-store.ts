@@ -1,5 +1,4 @@
 import { crc32 } from 'node:zlib';
-import type { Redis } from 'ioredis';
 import { Listeners } from '../listeners';
 import type {
   Acceptance,
@@ -15,6 +14,7 @@ import type {
   ScoreRange,
   Store,
 } from '../store';
+import { isUp, type Connection } from './connections';
 import { SCRIPTS } from './scripts';
 
 /** Part of the stored format: a run is found by it. */
@@ -35,8 +35,8 @@ export class RedisStore implements Store {
   private readonly scripts: Scripts;
 
   constructor(
-    private readonly redis: Redis,
-    private readonly subscriber: Redis,
+    private readonly redis: Connection,
+    private readonly subscriber: Connection,
     private readonly namespace: string,
   ) {
     this.shards = Array.from({ length: SHARDS }, (_, shard) => `${namespace}:{${shard}}:`);
@@ -184,7 +184,7 @@ export class RedisStore implements Store {
   }
 
   isUp(): boolean {
-    return this.redis.status === 'ready' && this.subscriber.status === 'ready';
+    return isUp(this.redis) && isUp(this.subscriber);
   }
 
   async close(): Promise<void> {
