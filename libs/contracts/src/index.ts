@@ -17,3 +17,5 @@ export * from './settings/sla';
 export * from './settings/tools';
 export * from './settings/model';
 export * from './api/sla';
+export * from './api/projects';
+export * from './api/search';

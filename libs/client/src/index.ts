@@ -1,0 +1,26 @@
+export type {
+  ChatReply,
+  CreatedSession,
+  FoundSession,
+  HumanTask,
+  Json,
+  Me,
+  Message,
+  Priority,
+  Scope,
+  SessionDetail,
+  SessionStatus,
+  SessionSummary,
+  SlaFigures,
+  TaskFigures,
+  Thread,
+  TraceEvent,
+  TransferRecord,
+} from '@handback/contracts';
+export { HandbackError, type FailureCode } from './errors';
+export type { EventOptions, SessionEvent } from './events';
+export { Handback } from './handback';
+export { ProjectClient } from './project';
+export { SessionClient } from './session';
+export { TaskClient } from './task';
+export { newIdempotencyKey, type CallOptions, type ClientOptions } from './transport';
