@@ -10,3 +10,4 @@ export * from './servers';
 export * from './stack';
 export * from './receiver';
 export * from './reviewed';
+export * from './openapi';

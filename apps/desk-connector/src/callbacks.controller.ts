@@ -1,4 +1,4 @@
-import { Open } from '@handback/service';
+import { Does, Open } from '@handback/service';
 import { Controller, HttpCode, Inject, Param, Post, Req, type RawBodyRequest } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Callbacks } from './callbacks';
@@ -10,6 +10,7 @@ export class CallbacksController {
   @Post(':projectId/:connection')
   @HttpCode(200)
   @Open("A callback is checked against its connection's secret, on the raw body, before it has any effect.")
+  @Does("Takes a desk's signed callback", 'application/json')
   take(
     @Param('projectId') projectId: string,
     @Param('connection') connection: string,

@@ -1,6 +1,6 @@
-import { ChatRequest, Refusal, type ChatReply } from '@handback/contracts';
+import { ChatReply, ChatRequest, Refusal } from '@handback/contracts';
 import { replyOf, Runtime, traceOf, type SessionRef } from '@handback/runtime';
-import { Needs, Sender, type Principal } from '@handback/service';
+import { Does, Needs, Sender, type Principal } from '@handback/service';
 import { Body, Controller, HttpCode, Inject, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Drafted } from './drafted';
@@ -45,6 +45,7 @@ export class ChatController {
   @Post('agent')
   @HttpCode(200)
   @Needs('session:execute', { sessionToken: true })
+  @Does('Runs one turn', ChatReply)
   chat(
     @Body({ schema: ChatRequest }) request: ChatRequest,
     @Sender() sender: Principal,
@@ -71,6 +72,7 @@ export class ChatController {
   /** The same turn, with a model's reply shown as it is written. */
   @Post('stream')
   @Needs('session:execute', { sessionToken: true })
+  @Does("Runs one turn, and streams a model's reply as it is written", 'text/event-stream')
   async stream(
     @Body({ schema: ChatRequest }) request: ChatRequest,
     @Sender() sender: Principal,

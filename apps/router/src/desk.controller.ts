@@ -2,17 +2,17 @@ import {
   DeskDisconnectRequest,
   DeskMessageRequest,
   DeskTakeRequest,
+  Success,
   SurveyRequest,
+  TransferList,
   TransferQuery,
+  TransferReply,
   WrapUpRequest,
   type DeskEvent,
-  type Success,
-  type TransferList,
   type TransferRecord,
-  type TransferReply,
 } from '@handback/contracts';
 import { Runtime, type SessionRef } from '@handback/runtime';
-import { Needs } from '@handback/service';
+import { Does, Needs } from '@handback/service';
 import { Body, Controller, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
 import { IdempotencyKey, pageOf, PROJECT_PATH, ProjectParam, SessionParam } from './parameters';
 
@@ -35,6 +35,7 @@ export class DeskController {
 
   @Get('transfers')
   @Needs('task:read')
+  @Does('Lists the transfers that wait or are with a person', TransferList)
   async list(
     @ProjectParam() projectId: string,
     @Query({ schema: TransferQuery }) query: TransferQuery,
@@ -47,6 +48,7 @@ export class DeskController {
   @Post(`${DESK}/take`)
   @HttpCode(200)
   @Needs('desk:write')
+  @Does('Takes a transfer at the built-in desk', TransferReply)
   take(
     @SessionParam() ref: SessionRef,
     @Body({ schema: DeskTakeRequest }) request: DeskTakeRequest,
@@ -58,6 +60,7 @@ export class DeskController {
   @Post(`${DESK}/messages`)
   @HttpCode(200)
   @Needs('desk:write')
+  @Does("Sends the person's message to the customer", TransferReply)
   say(
     @SessionParam() ref: SessionRef,
     @Body({ schema: DeskMessageRequest }) request: DeskMessageRequest,
@@ -69,6 +72,7 @@ export class DeskController {
   @Post(`${DESK}/disconnect`)
   @HttpCode(200)
   @Needs('desk:write')
+  @Does('Finishes a transfer', TransferReply)
   disconnect(
     @SessionParam() ref: SessionRef,
     @Body({ schema: DeskDisconnectRequest }) request: DeskDisconnectRequest,
@@ -80,6 +84,7 @@ export class DeskController {
   @Post(`${DESK}/wrap-up`)
   @HttpCode(200)
   @Needs('desk:write')
+  @Does("Records a finished transfer's wrap-up", TransferReply)
   wrapUp(
     @SessionParam() ref: SessionRef,
     @Body({ schema: WrapUpRequest }) request: WrapUpRequest,
@@ -92,6 +97,7 @@ export class DeskController {
   @Post(`${DESK}/survey`)
   @HttpCode(200)
   @Needs('session:execute', { sessionToken: true })
+  @Does("Records the customer's answer to the survey", Success)
   async survey(
     @SessionParam() ref: SessionRef,
     @Body({ schema: SurveyRequest }) request: SurveyRequest,

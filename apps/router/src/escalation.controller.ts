@@ -1,11 +1,6 @@
-import {
-  ResolveRequest,
-  type EscalationReply,
-  type RecordedResolution,
-  type ResolveReply,
-} from '@handback/contracts';
+import { EscalationReply, ResolveReply, ResolveRequest, type RecordedResolution } from '@handback/contracts';
 import { Runtime, type SessionRef } from '@handback/runtime';
-import { Needs, Sender, type Principal } from '@handback/service';
+import { Does, Needs, Sender, type Principal } from '@handback/service';
 import { Body, Controller, Get, HttpCode, Inject, Post } from '@nestjs/common';
 import { IdempotencyKey, SESSION_PATH, SessionParam } from './parameters';
 
@@ -15,6 +10,7 @@ export class EscalationController {
 
   @Get()
   @Needs('session:read')
+  @Does("Gives the session's latest task", EscalationReply)
   async get(@SessionParam() ref: SessionRef): Promise<EscalationReply> {
     return { success: true, data: await this.runtime.inbox.escalation(ref) };
   }
@@ -22,6 +18,7 @@ export class EscalationController {
   @Post('resolve')
   @HttpCode(200)
   @Needs('session:execute')
+  @Does("Answers the session's task", ResolveReply)
   async resolve(
     @SessionParam() ref: SessionRef,
     @Body({ schema: ResolveRequest }) { taskId, ...request }: ResolveRequest,

@@ -1,11 +1,10 @@
-import { Refusal } from '@handback/contracts';
 import { follow, messagesOf, Runtime, type SessionRef } from '@handback/runtime';
-import { Needs } from '@handback/service';
-import { Controller, Get, Headers, Inject, Res } from '@nestjs/common';
+import { Does, Needs } from '@handback/service';
+import { Controller, Get, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Drafted } from './drafted';
 import { EventStreams, type ServerEvent } from './event-streams';
-import { SESSION_PATH, SessionParam } from './parameters';
+import { LastEventId, SESSION_PATH, SessionParam } from './parameters';
 
 @Controller(SESSION_PATH)
 export class EventsController {
@@ -32,13 +31,12 @@ export class EventsController {
 
   @Get('events')
   @Needs('session:read', { sessionToken: true })
+  @Does('Streams everything said in the session', 'text/event-stream')
   async events(
     @SessionParam() ref: SessionRef,
     @Res() reply: FastifyReply,
-    @Headers('last-event-id') lastEventId?: string,
+    @LastEventId() lastEventId?: string,
   ): Promise<void> {
-    if (lastEventId && !/^[1-9]\d{0,8}-\d{1,4}$/.test(lastEventId))
-      throw new Refusal('VALIDATION_ERROR', 'Last-Event-ID is not the id of a message.');
     await this.runtime.archive.stored(ref);
     const [seq = 1, index = -1] = lastEventId ? lastEventId.split('-').map(Number) : [];
     const drafted = await Drafted.open(this.runtime, ref);

@@ -1,6 +1,6 @@
-import { ProjectId, Refusal, SessionId, type Page, type Paging } from '@handback/contracts';
-import { createParamDecorator, Param, type ExecutionContext } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
+import { ProjectId, SessionId, type Page, type Paging } from '@handback/contracts';
+import { HeaderParam } from '@handback/service';
+import { Param } from '@nestjs/common';
 import { z } from 'zod';
 
 const MAX_KEY_LENGTH = 200;
@@ -14,14 +14,17 @@ export const ProjectParam = (): ParameterDecorator => Param('projectId', { schem
 export const SessionParam = (): ParameterDecorator =>
   Param({ schema: z.object({ projectId: ProjectId, sessionId: SessionId }) });
 
-export const IdempotencyKey = createParamDecorator(
-  (_: unknown, context: ExecutionContext): string | undefined => {
-    const key = context.switchToHttp().getRequest<FastifyRequest>().headers['idempotency-key']?.toString();
-    if (key && key.length > MAX_KEY_LENGTH)
-      throw new Refusal('VALIDATION_ERROR', `An Idempotency-Key has at most ${MAX_KEY_LENGTH} characters.`);
-    return key || undefined;
-  },
-);
+export const IdempotencyKey = (): ParameterDecorator =>
+  HeaderParam(
+    'Idempotency-Key',
+    z
+      .string()
+      .max(MAX_KEY_LENGTH, `expected at most ${MAX_KEY_LENGTH} characters`)
+      .describe('A retry with the same key and body gets the first answer.'),
+  );
+
+export const LastEventId = (): ParameterDecorator =>
+  HeaderParam('Last-Event-ID', z.string().regex(/^[1-9]\d{0,8}-\d{1,4}$/, 'expected the id of a message'));
 
 export function pageOf(total: number, { offset, limit }: Paging): z.infer<typeof Page> {
   const pagination = { total, offset, limit };

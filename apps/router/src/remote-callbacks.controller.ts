@@ -1,7 +1,7 @@
 import { Refusal } from '@handback/contracts';
 import { textOf, valueAt, type Value } from '@handback/language';
 import { isCallbackToken, REMOTE_CALLBACKS, Runtime } from '@handback/runtime';
-import { Open } from '@handback/service';
+import { Does, Open } from '@handback/service';
 import { Controller, HttpCode, Inject, Param, Post, Req, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
@@ -32,6 +32,7 @@ export class RemoteCallbacksController implements OnModuleInit {
   @Post(':projectId/:sessionId/:ticket')
   @HttpCode(204)
   @Open('A callback carries a token that was signed for its own handoff.')
+  @Does("Takes a remote agent's push notification")
   async take(
     @Param('projectId') projectId: string,
     @Param('sessionId') sessionId: string,

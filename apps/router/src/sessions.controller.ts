@@ -1,16 +1,16 @@
 import {
+  CreatedSession,
   NewSession,
+  SessionList,
   SessionQuery,
+  SessionReply,
+  Success,
+  TraceList,
   TraceQuery,
-  type CreatedSession,
-  type SessionList,
-  type SessionReply,
-  type Success,
-  type TraceList,
-  type Transcript,
+  Transcript,
 } from '@handback/contracts';
 import { isoTime, messagesOf, Runtime, sessionToken, summaryOf, type SessionRef } from '@handback/runtime';
-import { Needs, Sender, type Principal } from '@handback/service';
+import { Does, Needs, Sender, type Principal } from '@handback/service';
 import { Body, Controller, Delete, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
 import { IdempotencyKey, PROJECT_PATH, ProjectParam, SessionParam } from './parameters';
 
@@ -21,6 +21,7 @@ export class SessionsController {
   @Post()
   @HttpCode(200)
   @Needs('session:execute')
+  @Does('Opens a session, and gives its token', CreatedSession)
   async create(
     @ProjectParam() projectId: string,
     @Body({ schema: NewSession.default({}) }) opening: NewSession,
@@ -37,6 +38,7 @@ export class SessionsController {
 
   @Get()
   @Needs('session:read')
+  @Does('Lists sessions, newest first', SessionList)
   async list(
     @ProjectParam() projectId: string,
     @Query({ schema: SessionQuery }) query: SessionQuery,
@@ -49,18 +51,21 @@ export class SessionsController {
 
   @Get(':sessionId')
   @Needs('session:read')
+  @Does("Gives a session, with its messages and each agent's values", SessionReply)
   async get(@SessionParam() ref: SessionRef): Promise<SessionReply> {
     return { success: true, session: await this.runtime.archive.detail(ref) };
   }
 
   @Get(':sessionId/messages')
   @Needs('session:read', { sessionToken: true })
+  @Does('Gives the transcript', Transcript)
   async messages(@SessionParam() ref: SessionRef): Promise<Transcript> {
     return { success: true, messages: (await this.runtime.archive.detail(ref)).messages };
   }
 
   @Get(':sessionId/traces')
   @Needs('session:read')
+  @Does('Lists trace events', TraceList)
   async traces(
     @SessionParam() ref: SessionRef,
     @Query({ schema: TraceQuery }) { eventType, decisionKind, include }: TraceQuery,
@@ -81,6 +86,7 @@ export class SessionsController {
   @Post(':sessionId/reset')
   @HttpCode(200)
   @Needs('session:execute')
+  @Does('Starts again with the first agent', SessionReply)
   async reset(
     @SessionParam() ref: SessionRef,
     @IdempotencyKey() idempotencyKey?: string,
@@ -91,6 +97,7 @@ export class SessionsController {
 
   @Delete(':sessionId')
   @Needs('session:delete')
+  @Does('Erases the session and all that belongs to it', Success)
   async erase(@SessionParam() ref: SessionRef): Promise<Success> {
     await this.runtime.sessions.erase(ref);
     return { success: true };

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
-import { ExportQuery, SlaQuery, StandingQuery, type SlaReply, type TaskList } from '@handback/contracts';
+import { ExportQuery, SlaQuery, SlaReply, StandingQuery, TaskList } from '@handback/contracts';
 import { Runtime, slaFigures, tasksCsv } from '@handback/runtime';
-import { Needs } from '@handback/service';
+import { Does, Needs } from '@handback/service';
 import { Controller, Get, Inject, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { pageOf, PROJECT_PATH, ProjectParam } from './parameters';
@@ -12,6 +12,7 @@ export class SlaController {
 
   @Get()
   @Needs('sla:read')
+  @Does('Gives the service-level figures of a period', SlaReply)
   async figures(
     @ProjectParam() projectId: string,
     @Query({ schema: SlaQuery }) query: SlaQuery,
@@ -22,6 +23,7 @@ export class SlaController {
 
   @Get('tasks')
   @Needs('task:read')
+  @Does('Lists the open tasks that are at risk or breached', TaskList)
   async tasks(
     @ProjectParam() projectId: string,
     @Query({ schema: StandingQuery }) query: StandingQuery,
@@ -33,6 +35,7 @@ export class SlaController {
 
   @Get('tasks.csv')
   @Needs('task:read')
+  @Does('Exports tasks', 'text/csv')
   async csv(
     @ProjectParam() projectId: string,
     @Query({ schema: ExportQuery }) query: ExportQuery,

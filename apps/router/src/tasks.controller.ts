@@ -6,13 +6,13 @@ import {
   Refusal,
   sessionOfTask,
   TaskId,
+  TaskList,
   TaskQuery,
-  type TaskList,
-  type TaskReply,
+  TaskReply,
 } from '@handback/contracts';
 import type { TaskCommand } from '@handback/engine';
 import { Runtime } from '@handback/runtime';
-import { Needs, Sender, type Principal } from '@handback/service';
+import { Does, Needs, Sender, type Principal } from '@handback/service';
 import { Body, Controller, Get, HttpCode, Inject, Param, Post, Query } from '@nestjs/common';
 import { IdempotencyKey, pageOf, PROJECT_PATH, ProjectParam } from './parameters';
 
@@ -32,6 +32,7 @@ export class TasksController {
 
   @Get()
   @Needs('task:read')
+  @Does('Lists tasks, the most urgent first', TaskList)
   async list(
     @ProjectParam() projectId: string,
     @Query({ schema: TaskQuery }) query: TaskQuery,
@@ -43,6 +44,7 @@ export class TasksController {
 
   @Get(':taskId')
   @Needs('task:read')
+  @Does('Gives a task', TaskReply)
   async get(@ProjectParam() projectId: string, @Param('taskId') taskId: string): Promise<TaskReply> {
     return { success: true, data: await this.runtime.inbox.task(projectId, known(taskId)) };
   }
@@ -50,6 +52,7 @@ export class TasksController {
   @Post(':taskId/claim')
   @HttpCode(200)
   @Needs('task:write')
+  @Does('Claims a task', TaskReply)
   claim(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,
@@ -62,6 +65,7 @@ export class TasksController {
   @Post(':taskId/assign')
   @HttpCode(200)
   @Needs('task:write')
+  @Does('Assigns a task to a person or a team', TaskReply)
   assign(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,
@@ -74,6 +78,7 @@ export class TasksController {
   @Post(':taskId/resolve')
   @HttpCode(200)
   @Needs('session:execute')
+  @Does('Answers a task', TaskReply)
   resolve(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,
@@ -88,6 +93,7 @@ export class TasksController {
   @Post(':taskId/cancel')
   @HttpCode(200)
   @Needs('task:write')
+  @Does('Cancels a task', TaskReply)
   cancel(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,

@@ -1,6 +1,6 @@
-import { Refusal, SessionId, type Transcript } from '@handback/contracts';
+import { Refusal, SessionId, Transcript } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
-import { mayUse, Needs, Sender, type Principal } from '@handback/service';
+import { Does, mayUse, Needs, Sender, type Principal } from '@handback/service';
 import { Controller, Get, Inject, Param } from '@nestjs/common';
 
 @Controller('api/v1/sessions')
@@ -10,6 +10,7 @@ export class TranscriptsController {
   /** The path names no project, so the session is looked for in each one that the key may use. */
   @Get(':sessionId/transcripts')
   @Needs('session:read')
+  @Does('Gives the transcript of a session in any project of the key', Transcript)
   async transcript(
     @Param('sessionId', { schema: SessionId }) sessionId: string,
     @Sender() { key }: Principal,

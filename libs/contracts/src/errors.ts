@@ -1,3 +1,5 @@
+import { z } from 'zod';
+
 const STATUS = {
   BAD_REQUEST: 400,
   VALIDATION_ERROR: 400,
@@ -38,8 +40,9 @@ export class Refusal extends Error {
   }
 }
 
-export interface ErrorBody {
-  success: false;
-  error: { code: ErrorCode; message: string };
-  retryAfterMs?: number;
-}
+export const ErrorBody = z.object({
+  success: z.literal(false),
+  error: z.object({ code: z.enum(Object.keys(STATUS) as ErrorCode[]), message: z.string() }),
+  retryAfterMs: z.number().optional(),
+});
+export type ErrorBody = z.infer<typeof ErrorBody>;

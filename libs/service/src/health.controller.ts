@@ -2,6 +2,7 @@ import { Refusal } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
 import { Controller, Get, Inject } from '@nestjs/common';
 import { Open } from './access';
+import { Does } from './openapi/declarations';
 
 @Controller('health')
 export class HealthController {
@@ -9,12 +10,14 @@ export class HealthController {
 
   @Get('live')
   @Open('It tells nothing but that the process answers.')
+  @Does('Succeeds while the process answers', 'application/json')
   live(): { status: string } {
     return { status: 'live' };
   }
 
   @Get('ready')
   @Open('It tells nothing but whether the connections are up.')
+  @Does('Succeeds while the store and the broker are connected', 'application/json')
   ready(): { status: string } {
     const { store, bus } = this.runtime;
     if (!store.isUp() || !bus.isUp())

@@ -1,4 +1,5 @@
 export { ACCESS, mayUse, Needs, Open, Sender, type Access, type Principal } from './access';
+export { Does, HeaderParam } from './openapi/declarations';
 export * from './runner.provider';
 export * from './start';
 export { parseWith } from './transport';

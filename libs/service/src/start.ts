@@ -6,6 +6,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { AccessGuard } from './access';
 import { RefusalFilter, validationPipe } from './errors';
 import { HealthController } from './health.controller';
+import { OpenApiController } from './openapi/openapi.controller';
 import { BusTransport } from './transport';
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -24,7 +25,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-@Module({ controllers: [HealthController] })
+@Module({ controllers: [HealthController, OpenApiController] })
 class ServiceModule {}
 
 const nestLogger = ({ log }: Runtime): LoggerService => ({
