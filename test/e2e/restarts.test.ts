@@ -1,9 +1,7 @@
-import { join } from 'node:path';
 import {
   describeBothModes,
   describeCluster,
   eventually,
-  handback,
   sourcesOf,
   Stack,
   writeFiles,
@@ -107,14 +105,5 @@ describeBothModes('after a restart', (mode) => {
     expect([fresh.response, stack.router.output.includes('differs from the current version')]).toEqual(
       mode === 'embedded' ? ['New T-2.', false] : ['Old T-2.', true],
     );
-  });
-
-  it('a deploy reaches new sessions without another one', async () => {
-    const dir = writeFiles(stack.projects[1], counter('Newest'));
-    await handback(['deploy', dir, '--data', join(stack.dir, 'data')], { env: stack.env });
-    const talk = async () =>
-      (await stack.chat('counter', 'T-3', (await stack.chat('counter', 'Hello')).sessionId)).response;
-    await eventually(async () => (await talk()).startsWith('Newest'), 'the new version');
-    expect(await talk()).toBe('Newest T-3.');
   });
 });

@@ -5,9 +5,11 @@ import { Environment, SECOND } from '@handback/contracts';
 import type { Log } from '@handback/runner';
 import { newKeySecret, Runtime } from '@handback/runtime';
 import { openCluster, openEmbedded, type Adapters, type OnError } from '@handback/store';
+import { terminalLog } from './logs';
 import { UsageError } from './usage-error';
 
 const REPEAT_AFTER_MS = 10 * SECOND;
+const COMMAND_CONNECT_MS = 15 * SECOND;
 
 export function readEnvironment(): Environment {
   // Compose files and shells often pass an unset variable on as an empty one.
@@ -73,4 +75,16 @@ export async function connect(given: Environment, data: string, log: Log): Promi
   });
   await checkSecret(runtime);
   return runtime;
+}
+
+/** Connects for the length of one command. A server waits for its store, and a command gives up. */
+export async function withRuntime<T>(data: string, use: (runtime: Runtime) => Promise<T>): Promise<T> {
+  const runtime = await new Promise<Runtime>((resolve, reject) => {
+    connect(readEnvironment(), data, terminalLog).then(resolve, reject);
+    setTimeout(
+      () => reject(new UsageError('Redis cannot be reached. Check REDIS_URL.')),
+      COMMAND_CONNECT_MS,
+    ).unref();
+  });
+  return use(runtime).finally(() => runtime.close());
 }

@@ -70,6 +70,21 @@ program
   .addOption(dataOption())
   .action(async (dirs, options) => (await import('./commands/deploy')).deploy(dirs, options));
 
+program
+  .command('versions')
+  .description("list a project's deploys, newest first")
+  .argument('<project>', "the project's id")
+  .addOption(dataOption())
+  .action(async (id, options) => (await import('./commands/deploy')).versions(id, options));
+
+program
+  .command('rollback')
+  .description('make an earlier version the current one; open sessions keep theirs')
+  .argument('<project>', "the project's id")
+  .argument('[version]', 'as listed by "handback versions" (default: the one before)')
+  .addOption(dataOption())
+  .action(async (id, version, options) => (await import('./commands/deploy')).rollback(id, version, options));
+
 const keys = program.command('keys').description('manage API keys');
 
 keys

@@ -22,3 +22,4 @@ export * from './sla/csv';
 export * from './sla/figures';
 export { NOTIFICATION, notificationRun } from './sla/notifications';
 export { pruneTotals } from './sla/totals';
+export { rollbackTarget, type Deploy } from './projects';

@@ -1,14 +1,11 @@
 import { Scope } from '@handback/contracts';
 import { didYouMean } from '@handback/language';
 import type { Keys } from '@handback/runtime';
-import { connect, readEnvironment } from '../connect';
-import { terminalLog } from '../logs';
+import { withRuntime } from '../connect';
 import { UsageError } from '../usage-error';
 
-async function withKeys<T>(data: string, use: (keys: Keys) => Promise<T>): Promise<T> {
-  const runtime = await connect(readEnvironment(), data, terminalLog);
-  return use(runtime.keys).finally(() => runtime.close());
-}
+const withKeys = <T>(data: string, use: (keys: Keys) => Promise<T>): Promise<T> =>
+  withRuntime(data, ({ keys }) => use(keys));
 
 function scopesOf(text: string): Scope[] {
   if (text === '*') return Scope.options;
