@@ -1,14 +1,18 @@
 import { Module } from '@nestjs/common';
 import { ChatController } from './chat.controller';
+import { ConsoleController } from './console.controller';
+import { CrossOrigin } from './cross-origin';
 import { DeskController } from './desk.controller';
 import { EscalationController } from './escalation.controller';
 import { EventStreams } from './event-streams';
 import { EventsController } from './events.controller';
+import { ProjectsController } from './projects.controller';
 import { RemoteCallbacksController } from './remote-callbacks.controller';
 import { SessionsController } from './sessions.controller';
 import { SlaController } from './sla.controller';
 import { TasksController } from './tasks.controller';
 import { TranscriptsController } from './transcripts.controller';
+import { WidgetController } from './widget.controller';
 
 /** The HTTP edge: it authenticates, validates, routes each input to its session and streams the replies. */
 @Module({
@@ -22,7 +26,10 @@ import { TranscriptsController } from './transcripts.controller';
     EventsController,
     TranscriptsController,
     RemoteCallbacksController,
+    ProjectsController,
+    WidgetController,
+    ConsoleController,
   ],
-  providers: [EventStreams],
+  providers: [EventStreams, CrossOrigin],
 })
 export class RouterModule {}

@@ -9,9 +9,10 @@ import {
   TraceQuery,
   Transcript,
 } from '@handback/contracts';
-import { isoTime, messagesOf, Runtime, sessionToken, summaryOf, type SessionRef } from '@handback/runtime';
+import { Runtime, summaryOf, type SessionRef } from '@handback/runtime';
 import { Does, Needs, Sender, type Principal } from '@handback/service';
 import { Body, Controller, Delete, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
+import { createSession } from './create-session';
 import { IdempotencyKey, PROJECT_PATH, ProjectParam, SessionParam } from './parameters';
 
 @Controller(`${PROJECT_PATH}/sessions`)
@@ -22,18 +23,14 @@ export class SessionsController {
   @HttpCode(200)
   @Needs('session:execute')
   @Does('Opens a session, and gives its token', CreatedSession)
-  async create(
+  create(
     @ProjectParam() projectId: string,
     @Body({ schema: NewSession.default({}) }) opening: NewSession,
     @Sender() { key }: Principal,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<CreatedSession> {
-    const { sessions, vault } = this.runtime;
-    const ref = sessions.newRef(projectId, key?.id ?? '', idempotencyKey);
-    const record = await sessions.send(ref, { type: 'open' }, { opening, idempotencyKey });
-    const { agent } = record.state;
-    const session = { id: ref.sessionId, agentId: agent, agentName: agent, createdAt: isoTime(record.at) };
-    return { success: true, session, token: sessionToken(vault, ref), messages: messagesOf(record) };
+    const ref = this.runtime.sessions.newRef(projectId, key?.id ?? '', idempotencyKey);
+    return createSession(this.runtime, ref, opening, idempotencyKey);
   }
 
   @Get()

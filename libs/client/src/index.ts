@@ -7,6 +7,7 @@ export type {
   Me,
   Message,
   Priority,
+  ProjectGraph,
   Scope,
   SessionDetail,
   SessionStatus,

@@ -3,6 +3,8 @@ import type {
   ChatRequest,
   CreatedSession,
   ExportQuery,
+  GraphQuery,
+  GraphReply,
   NewSession,
   SearchQuery,
   SearchReply,
@@ -53,6 +55,10 @@ export class ProjectClient {
   /** The same with no key, from a page whose origin the project lists. */
   openAnonymously(request: WidgetStart = {}, options?: CallOptions): Promise<CreatedSession> {
     return this.transport.post(`${this.path}/widget/sessions`, request, options);
+  }
+
+  graph(query?: GraphQuery, options?: CallOptions): Promise<GraphReply> {
+    return this.transport.get(`${this.path}/graph`, query, options);
   }
 
   sessions(query?: Params<typeof SessionQuery>, options?: CallOptions): Promise<SessionList> {

@@ -7,6 +7,7 @@ export * from './local';
 export * from './memory/memory-run';
 export * from './runtime';
 export * from './sessions/follow';
+export * from './sessions/search';
 export * from './sessions/session-run';
 export * from './sessions/stored';
 export * from './sessions/views';

@@ -12,13 +12,16 @@ import {
 import type { FastifyRequest } from 'fastify';
 
 /** Who may call a route. A route that declares nothing is closed to all. */
-export type Access = { scope: Scope; sessionToken?: boolean } | { open: string };
+export type Access = { scope?: Scope; sessionToken?: boolean } | { open: string };
 
 export const ACCESS = 'handback:access';
 
 /** With `sessionToken`, a customer may call it too, for their own session. */
 export const Needs = (scope: Scope, { sessionToken = false } = {}): CustomDecorator =>
   SetMetadata(ACCESS, { scope, sessionToken } satisfies Access);
+
+/** For a route that tells a key only about itself. */
+export const NeedsAnyKey = (): CustomDecorator => SetMetadata(ACCESS, {} satisfies Access);
 
 /** For a route that needs no key. `reason` says what makes that safe. */
 export const Open = (reason: string): CustomDecorator =>
@@ -79,7 +82,7 @@ export class AccessGuard implements CanActivate {
     // Another project's resources are not told apart from ones that do not exist.
     if (projectId !== undefined && !mayUse(key, projectId))
       throw new Refusal('NOT_FOUND', 'Project not found or has no agents');
-    if (!key.scopes.includes(access.scope))
+    if (access.scope && !key.scopes.includes(access.scope))
       throw new Refusal('FORBIDDEN', `This key lacks the scope ${access.scope}.`);
     return true;
   }

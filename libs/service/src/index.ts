@@ -1,4 +1,4 @@
-export { ACCESS, mayUse, Needs, Open, Sender, type Access, type Principal } from './access';
+export { ACCESS, mayUse, Needs, NeedsAnyKey, Open, Sender, type Access, type Principal } from './access';
 export { Does, HeaderParam } from './openapi/declarations';
 export * from './runner.provider';
 export * from './start';

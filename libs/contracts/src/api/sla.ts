@@ -3,13 +3,7 @@ import { Duration } from '../duration';
 import { ShortText } from '../names';
 import { TaskEventType } from '../settings/sla';
 import { HumanTask, Priority, Target, TaskQuery } from './tasks';
-import { Paging, Success } from './values';
-
-const Instant = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
-    error: 'expected a date or a time, such as 2030-01-07 or 2030-01-07T09:00:00Z',
-  })
-  .transform((text) => Date.parse(text));
+import { Instant, Paging, Success } from './values';
 
 export const Interval = z.enum(['hour', 'day']);
 export type Interval = z.infer<typeof Interval>;
@@ -73,7 +67,7 @@ export const SlaFigures = TaskFigures.extend({
   interval: Interval,
   byQueue: z.array(TaskFigures.extend({ queue: z.string() })),
   byPriority: z.array(TaskFigures.extend({ priority: Priority })),
-  series: z.array(Volume.extend({ at: z.string() })),
+  series: z.array(Volume.extend({ at: z.string(), waitMs: Times, resolutionMs: Times })),
   conversations: z
     .object({
       finished: z.number(),
@@ -94,7 +88,12 @@ export type SlaReply = z.infer<typeof SlaReply>;
 export const StandingQuery = Paging.extend({ ...Filter, standing: z.enum(['at_risk', 'breached']) });
 export type StandingQuery = z.infer<typeof StandingQuery>;
 
-export const ExportQuery = TaskQuery.omit({ limit: true, offset: true, cursor: true }).extend({
+export const ExportQuery = TaskQuery.omit({
+  limit: true,
+  offset: true,
+  cursor: true,
+  closedSince: true,
+}).extend({
   from: Instant.optional().describe('Created at or after.'),
   to: Instant.optional().describe('Created before.'),
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ShortText } from '../names';
-import { JsonValues, MessageText, Page, Paging, Success } from './values';
+import { Instant, JsonValues, MessageText, Page, Paging, Success } from './values';
 
 /** From the most urgent. */
 export const Priority = z.enum(['critical', 'high', 'medium', 'low']);
@@ -100,6 +100,7 @@ export const TaskQuery = Paging.extend({
   queue: ShortText.optional(),
   assignedTo: ShortText.optional().describe('The person who has claimed it, or else was assigned it.'),
   assignedToTeam: ShortText.optional(),
+  closedSince: Instant.optional().describe('Leaves out tasks that were closed earlier.'),
 });
 export type TaskQuery = z.infer<typeof TaskQuery>;
 

@@ -28,6 +28,12 @@ export const MessageText = z
   .max(MAX_MESSAGE_LENGTH)
   .regex(/\S/, 'expected a message that is not empty');
 
+export const Instant = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: 'expected a date or a time, such as 2030-01-07 or 2030-01-07T09:00:00Z',
+  })
+  .transform((text) => Date.parse(text));
+
 export const Paging = z.object({
   limit: z.coerce.number().int().min(1).max(200).default(50),
   offset: z.coerce.number().int().min(0).max(100_000).default(0),

@@ -6,6 +6,7 @@ import { EscalationSettings } from './escalation';
 import { ModelSettings } from './model';
 import { SlaSettings } from './sla';
 import { TOOL_SETTINGS } from './tools';
+import { WidgetSettings } from './widget';
 
 /** `handback.yaml`. A `${NAME}` in it stays as written, and reads the environment where the value is used. */
 export const Settings = z.strictObject({
@@ -27,6 +28,7 @@ export const Settings = z.strictObject({
   escalation: EscalationSettings,
   connections: Connections,
   sla: SlaSettings,
+  widget: WidgetSettings,
   ...TOOL_SETTINGS,
 });
 export type Settings = z.infer<typeof Settings>;

@@ -9,11 +9,26 @@ export type Listing = [index: string, member: string, score: number];
 export const sessionIndex = (projectId: string, status: SessionStatus, channel?: string): string =>
   `sessions:${projectId}:${status}${channel ? `:${channel}` : ''}`;
 
+export const callerIndex = (projectId: string, userId: string): string =>
+  `callers:${projectId}:${JSON.stringify(userId)}`;
+
 /** Everywhere that a session is listed. Indexes are derived from the state, so the two cannot disagree. */
-export function listingsOf({ id, projectId, status, channel, createdAt, tasks = [] }: Session): Listing[] {
+export function listingsOf({
+  id,
+  projectId,
+  status,
+  channel,
+  caller,
+  createdAt,
+  tasks = [],
+}: Session): Listing[] {
+  const userId = caller?.['userId'];
   return [
     [sessionIndex(projectId, status), id, createdAt],
     [sessionIndex(projectId, status, channel), id, createdAt],
+    ...(typeof userId === 'string'
+      ? [[callerIndex(projectId, userId), id, createdAt] satisfies Listing]
+      : []),
     ...tasks.flatMap((task) => taskListings(projectId, task)),
   ];
 }

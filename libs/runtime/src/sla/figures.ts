@@ -124,7 +124,14 @@ export async function slaFigures(
     byPriority: Priority.options
       .filter((priority) => priorities.has(priority))
       .map((priority) => ({ priority, ...taskFiguresOf(countsIn(priorities, priority)) })),
-    series: points.slice(0, -1).map((point, place) => ({ at: startOf(first + place), ...volumeOf(point) })),
+    series: points
+      .slice(0, -1)
+      .map((point, place) => ({
+        at: startOf(first + place),
+        ...volumeOf(point),
+        waitMs: timesOf(point, 'wait'),
+        resolutionMs: timesOf(point, 'resolution'),
+      })),
     ...projectFiguresOf(all),
   };
 }

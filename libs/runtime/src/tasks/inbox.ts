@@ -29,7 +29,10 @@ interface Found {
 }
 
 /** Open tasks by urgency, then closed ones from the latest. */
-function partsOf(projectId: string, { status, type = 'escalation', ...filter }: TaskQuery): Part[] {
+function partsOf(
+  projectId: string,
+  { status, type = 'escalation', closedSince, ...filter }: TaskQuery,
+): Part[] {
   const wanted = (statuses: readonly TaskStatus[], group: string): TaskStatus[] =>
     statuses.filter((each) => type === 'escalation' && [undefined, group, each].includes(status));
   const anyPriority = { ...filter, priority: undefined };
@@ -40,6 +43,7 @@ function partsOf(projectId: string, { status, type = 'escalation', ...filter }: 
     },
     {
       indexes: wanted(CLOSED_STATUSES, 'closed').map((each) => taskIndex(projectId, each, filter)),
+      min: closedSince,
       descending: true,
     },
   ];

@@ -70,6 +70,7 @@ const parametersOf = ({ parameters }: Route): object[] =>
 function securityOf(access?: Access): object {
   if (!access) return { description: 'Closed to all.' };
   if ('open' in access) return { description: `Needs no key. ${access.open}`, security: [] };
+  if (!access.scope) return { description: 'Needs a key, with any scopes.', security: [{ key: [] }] };
   return {
     description: `Needs the scope ${access.scope}${access.sessionToken ? ", or the session's own token" : ''}.`,
     security: [{ key: [access.scope] }, ...(access.sessionToken ? [{ sessionToken: [] }] : [])],

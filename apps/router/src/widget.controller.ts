@@ -1,0 +1,55 @@
+import { CreatedSession, MINUTE, Refusal, WidgetStart } from '@handback/contracts';
+import { Runtime } from '@handback/runtime';
+import { Does, HeaderParam, Open } from '@handback/service';
+import { Body, Controller, HttpCode, Inject, Ip, Post } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import { createSession } from './create-session';
+import { PROJECT_PATH, ProjectParam } from './parameters';
+
+@Controller(`${PROJECT_PATH}/widget`)
+export class WidgetController {
+  private readonly starts = new LRUCache<string, number>({ max: 100_000, ttl: MINUTE, noUpdateTTL: true });
+
+  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+
+  private count(visitor: string, most: number): void {
+    const made = this.starts.get(visitor) ?? 0;
+    if (made >= most)
+      throw new Refusal(
+        'RATE_LIMIT_EXCEEDED',
+        'Too many conversations have been started from this address.',
+        Math.ceil(this.starts.getRemainingTTL(visitor)),
+      );
+    this.starts.set(visitor, made + 1);
+  }
+
+  /** It ignores `Idempotency-Key`: with no sender to tell apart, a guessed one would give away another's token. */
+  @Post('sessions')
+  @HttpCode(200)
+  @Open('It works only from an origin that the project lists, and the session knows nothing of its caller.')
+  @Does('Opens a session for an anonymous visitor, and gives its token', CreatedSession)
+  async start(
+    @ProjectParam() projectId: string,
+    @Body({ schema: WidgetStart.default({}) }) { locale }: WidgetStart,
+    @Ip() address: string,
+    @HeaderParam('Origin', z.string()) origin = '',
+  ): Promise<CreatedSession> {
+    const { projects, sessions } = this.runtime;
+    // A stranger is not told which projects exist.
+    const version = await projects.current(projectId).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    const widget = version ? (await projects.program(projectId, version)).settings.widget : undefined;
+    if (!widget?.origins.includes(origin))
+      throw new Refusal(
+        'FORBIDDEN',
+        `No project ${projectId} lists the origin "${origin}" in widget.origins.`,
+      );
+    this.count(`${projectId} ${address}`, widget.starts_per_minute);
+    return createSession(this.runtime, sessions.newRef(projectId, ''), {
+      locale,
+      caller: { channel: 'widget' },
+    });
+  }
+}
