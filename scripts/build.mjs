@@ -5,7 +5,11 @@ rmSync('dist/chunks', { recursive: true, force: true });
 
 // Splitting keeps Nest and the SDKs out of the commands that do not need them.
 await build({
-  entryPoints: { handback: 'apps/cli/src/main.ts', 'bench/main': 'bench/main.ts' },
+  entryPoints: {
+    handback: 'apps/cli/src/main.ts',
+    'bench/main': 'bench/main.ts',
+    'faults/main': 'test/faults/main.ts',
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

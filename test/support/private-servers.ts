@@ -1,10 +1,11 @@
 // Redis and RabbitMQ of our own, on free loopback ports. No Jest global is used, so the benchmark can import this.
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
 import { connect } from 'amqplib';
 import { Redis } from 'ioredis';
 import { makeCertificates, type Certificates } from './certificates';
@@ -18,6 +19,8 @@ export const HOW_TO_GET_SERVERS = [
 /** Debian's `rabbitmq-server` on the PATH is a wrapper that insists on the system's own user. The program is here. */
 const DEBIAN_RABBITMQ = '/usr/lib/rabbitmq/bin';
 const DEBIAN_WRAPPERS = ['/usr/sbin', '/sbin'];
+/** On loopback, and with no busy waiting. */
+const ERLANG_ARGS = '-kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none';
 const START_TIMEOUT_MS = 120_000;
 const KEPT_OUTPUT = 4000;
 const REDIS_SLOTS = 16_384;
@@ -28,7 +31,7 @@ export class MissingProgram extends Error {}
 export function programPath(name: string, elsewhere = [DEBIAN_RABBITMQ]): string {
   const folders = (process.env['PATH'] ?? '').split(delimiter);
   const isWrapper = (folder: string): boolean =>
-    name === 'rabbitmq-server' && DEBIAN_WRAPPERS.includes(folder) && existsSync(DEBIAN_RABBITMQ);
+    name.startsWith('rabbitmq') && DEBIAN_WRAPPERS.includes(folder) && existsSync(DEBIAN_RABBITMQ);
   const path = [...folders.filter((folder) => !isWrapper(folder)), ...elsewhere]
     .map((folder) => join(folder, name))
     .find((candidate) => existsSync(candidate));
@@ -86,6 +89,14 @@ export class PrivateServer {
       );
     };
     await eventually(answers, `${program} to answer`, START_TIMEOUT_MS);
+  }
+
+  /** Runs one of the server's own tools in its environment, which names this server and no other. */
+  async tool(name: string, ...args: string[]): Promise<void> {
+    await promisify(execFile)(programPath(name), args, {
+      cwd: this.dir,
+      env: { ...process.env, ...this.launch.env },
+    });
   }
 
   /** Resolves once the process is gone. */
@@ -191,8 +202,8 @@ function rabbitLaunch(
       RABBITMQ_ENABLED_PLUGINS_FILE: join(dir, 'enabled_plugins'),
       RABBITMQ_MNESIA_BASE: join(dir, 'rabbitmq'),
       RABBITMQ_LOG_BASE: join(dir, 'log'),
-      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS:
-        '-kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none',
+      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: ERLANG_ARGS,
+      RABBITMQ_CTL_ERL_ARGS: ERLANG_ARGS,
       // The start script then becomes the broker, so signals reach it, and it ends when our pipe to it closes.
       RABBITMQ_ALLOW_INPUT: 'true',
     },
