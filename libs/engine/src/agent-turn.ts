@@ -7,6 +7,7 @@ import { checkTriggers } from './escalation/triggers';
 import { askToConfirmCorrection } from './gather/ask';
 import { collect, isExhausted, type Collected } from './gather/collect';
 import { missingFields } from './gather/fields';
+import { resumeInterrupted } from './handoff/interruption';
 import { returnEarly } from './handoff/return';
 import { takeRoute } from './handoff/routes';
 import { beforeAgent } from './lifecycle/around';
@@ -77,7 +78,7 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
   if (sayHookReply(turn, frame, utterance)) return;
 
   if (collected && frame.origin?.returns && changesTopic(collected))
-    return yield* returnEarly(turn, frame, utterance);
+    return yield* returnEarly(turn, frame, utterance, collected.unanswered);
   if (collected?.rejection && isExhausted(turn, frame, collected.rejection.field))
     return yield* giveUp(turn, frame);
   const missing = missingFields(turn, frame, fields);
@@ -88,15 +89,16 @@ function* runFlowless(turn: Turn, frame: Frame, cause: Cause, utterance?: Uttera
   if (missing.length) return yield* askAfterAside(turn, frame, missing, task, collected);
   if (yield* answerByModel(turn, frame, cause, task)) return;
 
-  if (cause === 'resume' ? !turn.hasReplied : turn.said.length === saidBefore)
-    yield* deadEnd(
-      turn,
-      frame,
-      'nothing_to_say',
-      (cause === 'message' || collected?.understanding.act === 'greeting') && !collected?.answered
-        ? collected?.understanding
-        : undefined,
-    );
+  if (cause === 'resume' ? turn.hasReplied : turn.said.length > saidBefore) return;
+  if (!collected?.answered && (yield* resumeInterrupted(turn, frame, utterance))) return;
+  yield* deadEnd(
+    turn,
+    frame,
+    'nothing_to_say',
+    (cause === 'message' || collected?.understanding.act === 'greeting') && !collected?.answered
+      ? collected?.understanding
+      : undefined,
+  );
 }
 
 /** Runs the active agent until it waits for the customer, passing control on as often as its rules say. */

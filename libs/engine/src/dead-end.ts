@@ -1,12 +1,18 @@
 import type { Steps } from './effect';
 import { hasPerson } from './escalation/escalate';
-import { sayLine } from './lines/lines';
+import { sayLine, type LineKey } from './lines/lines';
 import { hasFailed } from './reasoning/model';
 import { endSession, type Frame } from './session';
 import type { Turn } from './turn';
 import type { Understanding } from './understand';
 
-const MAX_DEAD_ENDS = 2;
+export const MAX_DEAD_ENDS = 2;
+
+function smallTalk({ session }: Turn, unhandled?: Understanding): LineKey {
+  if (session.counts.turns <= 1 || unhandled?.act === 'greeting' || unhandled?.remark === 'yes')
+    return 'ask_need';
+  return unhandled?.remark === 'done' ? 'farewell' : 'ask_more';
+}
 
 /** Answers for an agent that has nothing to say. `unhandled` is the customer's message, when it led nowhere. */
 // eslint-disable-next-line require-yield
@@ -22,14 +28,11 @@ export function* deadEnd(
   const isFailure =
     (hasFailed(turn, 'reasoning') && !unhandled) ||
     reason === 'max_retries_exceeded' ||
-    (unhandled !== undefined && !['greeting', 'sign_off', 'decline'].includes(unhandled.act));
+    (unhandled !== undefined &&
+      !unhandled.remark &&
+      !['greeting', 'sign_off', 'decline'].includes(unhandled.act));
   turn.trace(frame, 'fallback_response', { reason, count: isFailure ? (session.deadEnds ?? 0) + 1 : 0 });
-  if (!isFailure)
-    return sayLine(
-      turn,
-      frame,
-      session.counts.turns > 1 && unhandled?.act !== 'greeting' ? 'ask_more' : 'ask_need',
-    );
+  if (!isFailure) return sayLine(turn, frame, smallTalk(turn, unhandled));
 
   // An outage is no fault of the customer's, and no reason to close the conversation.
   const isOutage = reason === 'nothing_to_say' && hasFailed(turn, 'reasoning');

@@ -78,3 +78,12 @@ it('sends error_default when a turn cannot be worked out, and the session stays 
   broken.mockRestore();
   expect(await chat.say('I want a refund')).toEqual(['Your receipt?']);
 });
+
+it('takes a bare yes or no for small talk, and never closes over it', async () => {
+  const chat = await given(SHOP);
+  await chat.say('I want a refund', 'R-1');
+  expect(await chat.say('yes')).toEqual(['What can I help you with?']);
+  expect(await chat.say('ok')).toEqual(['Is there anything else I can help you with?']);
+  for (const text of ['no', "no, that's all", 'bye'])
+    expect(await chat.say(text)).toEqual(['All right. Write again whenever you need anything.']);
+});

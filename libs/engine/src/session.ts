@@ -48,6 +48,8 @@ export interface Frame extends Variables {
   given?: string[];
   /** The field whose answer is awaited. */
   asked?: string;
+  /** Set while it is paused by a change of subject: when, for whom, and the field that was being asked for. */
+  interruption?: { turn: number; parent: string; asked?: string };
   rejections?: Record<string, number>;
   /** The fields that have used up their `max_retries`. */
   exceeded?: string[];

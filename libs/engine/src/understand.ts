@@ -42,8 +42,8 @@ export interface Understanding {
   /** `request` is a question or a change of topic; `decline` is "never mind"; `unsure` is "I don't know". */
   act: 'statement' | 'request' | 'greeting' | 'sign_off' | 'decline' | 'unsure';
   intent?: { category: string; confidence: number };
-  /** It matches an intent of a waiting parent. */
-  matchesParent?: boolean;
+  /** The whole message is a yes, an "ok", or a no or a goodbye. */
+  remark?: 'yes' | 'okay' | 'done';
   /** By open field. */
   answers?: Record<string, Reading>;
   correction?: { field: string; value: Value };

@@ -70,7 +70,7 @@ function valuesOf(
 
 /** What the model's reading comes to for one agent. Whatever the agent does not declare is discarded. */
 function understandingOf(share: Share, reading: ModelReading, words: Understanding): Understanding {
-  const { agent, parents, prose } = share.question;
+  const { agent, prose } = share.question;
   const intentOf = ({ name, intents }: typeof agent): Understanding['intent'] => {
     const found = reading.intents.find(
       (each) =>
@@ -87,7 +87,6 @@ function understandingOf(share: Share, reading: ModelReading, words: Understandi
     ...valuesOf(share, reading, words),
     act: reading.act === 'aside' ? 'unsure' : reading.act,
     intent: intentOf(agent) ?? (agent.intents.lexicalFallback === 'always' ? words.intent : undefined),
-    matchesParent: parents.some(intentOf) || undefined,
     // A plain no is never turned into a yes.
     yes:
       words.yes === false ? false : reading.agreement === 'neither' ? undefined : reading.agreement === 'yes',

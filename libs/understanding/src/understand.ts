@@ -38,6 +38,11 @@ function formulaAct({ text }: Message, speech: Speech, language: Language, asked
   return takesIt || said.length === 1 ? undefined : 'unsure';
 }
 
+function remarkOf({ formulas, yes }: Speech): Understanding['remark'] {
+  if (yes === false || formulas.includes('bye')) return 'done';
+  return formulas.includes('yes') ? 'yes' : yes ? 'okay' : undefined;
+}
+
 /** For each agent that a parent routes to, the intents that lead there. */
 const intentsByTarget = derived(
   (parent: Agent): Set<string> =>
@@ -85,7 +90,7 @@ export function understandByWords(question: Question): Understanding {
   const isPlainAnswer =
     isAnswer && !asks && asked.type !== 'enum' && profileOf(asked, language).kind !== 'story';
   if (!isPlainAnswer && own().intent) understanding.intent = own().intent;
-  if (understanding.act === 'request' && matched().length) understanding.matchesParent = true;
+  if (speech.bare) understanding.remark = remarkOf(speech);
   if (answers) understanding.answers = answers;
   if (correction) understanding.correction = correction;
   if (speech.yes !== undefined) understanding.yes = speech.yes;

@@ -2,6 +2,7 @@ import type { Program } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
 import { guardReplies } from '../lifecycle/guarded';
+import { openLedger, writesOf } from '../memory/persistent';
 import { remember } from '../memory/remember';
 import { hasFailed } from '../reasoning/model';
 import { activeFrame, hasEnded, type Frame } from '../session';
@@ -30,6 +31,7 @@ export function* runErrand(
   host: Host,
 ): Steps<DelegateResult> {
   const turn = new Turn(program, session, host);
+  openLedger(turn);
   const child = session.stack[0] as Frame;
   let error: string | undefined;
   if (instruction !== undefined) turn.utterance = { text: instruction, understood: {} };
@@ -58,5 +60,6 @@ export function* runErrand(
     response,
     variables: { values: child.values, masks: child.masks },
     memory: session.memory,
+    writes: writesOf(turn),
   };
 }

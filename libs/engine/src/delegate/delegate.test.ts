@@ -246,6 +246,16 @@ describe('a delegate that fails', () => {
     expect(await reply).toEqual(['Too slow.']);
     expect(chat.events('delegate_complete')).toMatchObject([{ success: false, error: 'Delegate timeout' }]);
   });
+
+  it('is one whose own deadline cuts a call off, which logs no error', async () => {
+    const slow = child('CALL: slow()\nSET: ok = true', 'TOOLS:\n  slow() -> object\n    side_effects: false');
+    const chat = await given(parent('TIMEOUT: 20ms\nON_FAILURE: RESPOND "Too slow."') + slow, {
+      settings: 'entry: Desk\nsample_results:\n  slow: { result: {}, delay: 20s }',
+    });
+    const logged = jest.spyOn(chat.runtime.log, 'error');
+    expect(await chat.say('hi', 'A-1')).toEqual(['Too slow.']);
+    expect(logged).not.toHaveBeenCalled();
+  });
 });
 
 describe('the checker', () => {

@@ -1,4 +1,5 @@
 import { effectKind } from '../effect';
+import type { FactWrite } from '../memory/facts';
 import type { Secret, Session, Variables } from '../session';
 import type { Traced } from '../turn';
 
@@ -22,7 +23,10 @@ interface Report {
 
 /** Everything that the child did to shared memory travels in here, so a result that comes late changes nothing. */
 export type DelegateResult = Report &
-  ({ ok: true; response: string; variables: Variables; memory?: Variables } | { ok: false; error: string });
+  (
+    | { ok: true; response: string; variables: Variables; memory?: Variables; writes?: FactWrite[] }
+    | { ok: false; error: string }
+  );
 
 export const DELEGATE_TIMEOUT: DelegateResult = { ok: false, error: 'Delegate timeout' };
 

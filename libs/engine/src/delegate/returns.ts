@@ -13,6 +13,7 @@ import {
 } from '@handback/language';
 import { scrubCredentials } from '../memory/credentials';
 import { mask } from '../memory/masking';
+import { adoptMemory } from '../memory/persistent';
 import { readVariable } from '../memory/scope';
 import { store, write, type Carried } from '../memory/write';
 import type { Frame } from '../session';
@@ -99,7 +100,7 @@ export function applyReturns(
   const isSatisfied = entry.returns.length
     ? mapped.some(({ pair }) => entry.returns.includes(pair))
     : !entry.schema.length || Object.keys(result['returns'] ?? {}).length > 0;
-  if (isSatisfied && finished.memory) turn.session.memory = finished.memory;
+  if (isSatisfied && finished.memory) adoptMemory(turn, finished.memory, finished.writes ?? []);
 
   const fields = found.map(({ pair: { left, right }, isBlocked, value, masking }) => {
     const field = { name: left.text, target: right.text };

@@ -69,7 +69,7 @@ export function* runFlow(turn: Turn, frame: Frame, flow: Flow, cause: Cause, utt
     frame.pending ??= utterance?.sensitive ? undefined : utterance;
     const missing = missingFields(turn, frame, ownFields(agent));
     if (missing.length && collected && frame.origin?.returns && changesTopic(collected))
-      return yield* returnEarly(turn, frame, utterance);
+      return yield* returnEarly(turn, frame, utterance, collected.unanswered);
     if (missing.length && collected?.rejection && isExhausted(turn, frame, collected.rejection.field))
       return yield* giveUp(turn, frame);
     if (missing.length) return ask(turn, frame, missing, collected);

@@ -25,7 +25,7 @@ export function* gatherStage(run: FlowTurn, step: Step): Steps<Move> {
   if (step.completeWhen ? holds(step.completeWhen, scopeOf(turn, frame)) : !missing.length) return undefined;
 
   if (collected && frame.origin?.returns && changesTopic(collected)) {
-    yield* returnEarly(turn, frame, utterance);
+    yield* returnEarly(turn, frame, utterance, collected.unanswered);
     return 'wait';
   }
   const exhausted = collected?.unanswered && !collected.answered ? spendAttempt(run, step) : undefined;

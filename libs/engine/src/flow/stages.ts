@@ -90,8 +90,10 @@ function* respondStage(run: FlowTurn, step: Step): Steps<Move> {
 
 function* input(run: FlowTurn, step: Step): Steps<Move> {
   if (!step.onInput.length) return undefined;
-  if (run.input) return 'onInput';
   const question = step.prompt ?? step.respond;
+  // The message that leads back to a paused child asks to go on, and is no reply to its question.
+  const isTakenUp = run.cause === 'handoff' && !run.moved && question;
+  if (run.input && !isTakenUp) return 'onInput';
   // Control has come back to a question that the customer saw some time ago.
   if (run.turn.said.length === run.saidBefore && question) respond(run.turn, run.frame, question);
   return yield* rest(run);

@@ -1,4 +1,4 @@
-import type { ReturnHandler, Route } from '@handback/language';
+import type { Field, ReturnHandler, Route } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
 import { runHook } from '../lifecycle/hooks';
@@ -64,7 +64,7 @@ export function* returnFinished(turn: Turn, child: Frame, forwarded?: Utterance)
 }
 
 /** The child has not finished: its thread is paused, and only the message returns, so changing the subject opens no gate. */
-export function* returnEarly(turn: Turn, child: Frame, forwarded?: Utterance): Steps {
+export function* returnEarly(turn: Turn, child: Frame, forwarded?: Utterance, asked?: Field): Steps {
   yield* runHook(turn, child, 'after_agent');
   const waiting = reactivateParent(turn, child, 'return_to_parent', {
     forwardedMessage: forwarded?.sensitive ? undefined : forwarded?.text,
@@ -72,6 +72,9 @@ export function* returnEarly(turn: Turn, child: Frame, forwarded?: Utterance): S
   child.asked = undefined;
   (turn.session.paused ??= []).push(child);
   const isGivingUp = !forwarded || forwarded.understood[child.agent]?.act === 'decline';
+  child.interruption = isGivingUp
+    ? undefined
+    : { turn: turn.session.counts.turns, parent: waiting.parent.agent, asked: asked?.name.text };
   if (isGivingUp) yield* runAgent(turn, waiting.parent, 'resume');
   else yield* resumeParent(turn, child, waiting, forwarded);
 }

@@ -6,6 +6,7 @@ export const GERMAN: Translation = {
   max_iterations: 'Das konnte ich leider nicht klären. Können Sie es anders formulieren?',
   ask_need: 'Wie kann ich Ihnen helfen?',
   ask_more: 'Kann ich Ihnen sonst noch helfen?',
+  farewell: 'In Ordnung. Schreiben Sie gern wieder, wenn Sie etwas brauchen.',
   not_understood: 'Ich weiß leider nicht, wie ich dabei helfen kann. Worum geht es?',
   dead_end_close: 'Dabei kann ich hier leider nicht helfen und beende daher das Gespräch.',
   flagged: '[HUMAN AGENT] Nachricht erhalten. Jemand sieht sie sich so bald wie möglich an.',

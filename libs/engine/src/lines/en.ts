@@ -5,6 +5,7 @@ export const ENGLISH = {
   max_iterations: 'Sorry, I could not work that out. Could you put it another way?',
   ask_need: 'What can I help you with?',
   ask_more: 'Is there anything else I can help you with?',
+  farewell: 'All right. Write again whenever you need anything.',
   not_understood: 'Sorry, I am not sure how to help with that. What do you need?',
   dead_end_close: 'Sorry, I am not able to help with this here, so I will close this conversation.',
   flagged: '[HUMAN AGENT] Message received. Someone will look at it as soon as they can.',

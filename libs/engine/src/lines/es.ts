@@ -6,6 +6,7 @@ export const SPANISH: Translation = {
   max_iterations: 'Lo siento, no he podido resolverlo. ¿Podría decirlo de otra forma?',
   ask_need: '¿En qué puedo ayudarle?',
   ask_more: '¿Puedo ayudarle con algo más?',
+  farewell: 'De acuerdo. Escríbanos de nuevo cuando necesite algo.',
   not_understood: 'Lo siento, no sé cómo ayudarle con eso. ¿Qué necesita?',
   dead_end_close: 'Lo siento, aquí no puedo ayudarle con esto, así que cerraré la conversación.',
   flagged: '[HUMAN AGENT] Mensaje recibido. Alguien lo revisará lo antes posible.',

@@ -6,6 +6,7 @@ export const FRENCH: Translation = {
   max_iterations: 'Désolé, je n’y suis pas parvenu. Pourriez-vous reformuler ?',
   ask_need: 'Comment puis-je vous aider ?',
   ask_more: 'Puis-je vous aider pour autre chose ?',
+  farewell: 'Très bien. Écrivez-nous de nouveau si vous avez besoin de quelque chose.',
   not_understood: 'Désolé, je ne sais pas comment vous aider sur ce point. De quoi avez-vous besoin ?',
   dead_end_close: 'Désolé, je ne peux pas vous aider ici ; je vais donc clore cette conversation.',
   flagged: '[HUMAN AGENT] Message reçu. Quelqu’un le lira dès que possible.',

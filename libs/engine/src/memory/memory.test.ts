@@ -250,3 +250,30 @@ describe('grants', () => {
     ['grant_memory: [user.tier]', 'E322'],
   ])('refuses %s', (route, code) => expect(codesOf(family({ route }))).toContain(code));
 });
+
+it('keeps every append of delegates that run at once', async () => {
+  const chat = await given(`
+    AGENT: Desk
+    GOAL: "Take a note"
+    MEMORY:
+      persistent:
+        - PATH: project.notes
+    GATHER:
+      note:
+        prompt: "{{JOIN(project.notes, '/')}}?"
+    DELEGATE:
+      - TO: Clerk
+        WHEN: note IS SET
+        INPUT:
+          entry: note
+    AGENT: Clerk
+    GOAL: "File it"
+    MEMORY:
+      remember:
+        - WHEN: entry IS SET
+          STORE: { value: entry, target: project.notes, operation: append }
+  `);
+  await Promise.all(['a1', 'b2', 'c3'].map((note) => another(chat).say('hi', note)));
+  const [notes] = await another(chat).say('hi');
+  expect(notes.slice(0, -1).split('/').sort()).toEqual(['a1', 'b2', 'c3']);
+});

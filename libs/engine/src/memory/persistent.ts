@@ -61,24 +61,31 @@ export function* loadMemory(turn: Turn): Steps {
   for (const [path, masking] of Object.entries(memory.masks ?? {}))
     keepSecret(session, valueAt(memory.values, path.split('.')), masking);
   session.memory = memory;
-  turn.ledger = { baseline: { ...memory }, writes: [] };
+  openLedger(turn);
 }
 
-/** Lists what was written since the last look, by this agent, a child or a delegate. */
-function noteChanges(turn: Turn, ledger: Ledger): void {
-  const memory = turn.session.memory ?? EMPTY;
-  ledger.writes.push(...storedPaths(turn).flatMap(([path]) => changesAt(path, ledger.baseline, memory)));
+export function openLedger(turn: Turn): void {
+  if (storedPaths(turn).length) turn.ledger = { baseline: { ...(turn.session.memory ?? EMPTY) }, writes: [] };
 }
 
-/** A write that the store repeats on its own value, so that two sessions which append both count. */
-export function writeFact(turn: Turn, write: FactWrite): void {
-  const { session, ledger } = turn;
-  if (ledger) noteChanges(turn, ledger);
-  session.memory = withWrite(session.memory ?? EMPTY, write);
-  if (!ledger) return;
-  ledger.writes.push(write);
-  ledger.baseline = { ...session.memory };
+/** Every write to stored memory that the turn has made so far. */
+export function writesOf(turn: Turn): FactWrite[] {
+  const { ledger, session } = turn;
+  if (!ledger) return [];
+  const changes = storedPaths(turn).flatMap(([path]) =>
+    changesAt(path, ledger.baseline, session.memory ?? EMPTY),
+  );
+  return [...ledger.writes, ...changes];
 }
+
+/** Takes on memory as `writes` have left it. The store repeats them on its own value, so that two sessions which append both count. */
+export function adoptMemory(turn: Turn, memory: Facts, writes: FactWrite[]): void {
+  turn.ledger &&= { baseline: { ...memory }, writes: [...writesOf(turn), ...writes] };
+  turn.session.memory = memory;
+}
+
+export const writeFact = (turn: Turn, write: FactWrite): void =>
+  adoptMemory(turn, withWrite(turn.session.memory ?? EMPTY, write), [write]);
 
 /** Drops what lasts for the session alone. */
 export function forgetSessionMemory(turn: Turn): void {
@@ -91,10 +98,10 @@ export function forgetSessionMemory(turn: Turn): void {
 export function* saveMemory(turn: Turn): Steps {
   const { session, ledger } = turn;
   if (!ledger) return;
-  noteChanges(turn, ledger);
+  const all = writesOf(turn);
   const paths = storedPaths(turn);
   for (const owner of ['user', 'project'] as const) {
-    const writes = ledger.writes.filter((write) =>
+    const writes = all.filter((write) =>
       paths.some(([path, each]) => each === owner && isWithin(write.path, path)),
     );
     if (!writes.length) continue;

@@ -54,6 +54,10 @@ async function handle(runtime: Runtime, work: DelegateWork): Promise<Result<neve
       input,
       await perform(unless(isLate, runErrand(program, input, hostOf(runtime, work))), context),
     );
+  } catch (error) {
+    // A request that the deadline cut off is no fault of the run's.
+    if (cancel.signal.aborted && !work.signal.aborted) return reportTo(runtime, input, DELEGATE_TIMEOUT);
+    throw error;
   } finally {
     clearTimeout(timer);
   }

@@ -11,7 +11,7 @@ import {
 import type { Program } from '@handback/language';
 import type { Result, RunKind, Work } from '@handback/runner';
 import type { Operation } from '@handback/store';
-import { hostOf, perform } from '../effects/perform';
+import { hostOf, perform, type TurnContext } from '../effects/perform';
 import type { Runtime } from '../runtime';
 import { recount, slaJob, slaMarkOf, slaOperations } from '../sla/commit';
 import { eraseNotifications } from '../sla/notifications';
@@ -29,7 +29,7 @@ import {
 } from './stored';
 
 type SessionWork = Work<StoredSession, Envelope>;
-type Decide = (program: Program, session: Session, input: Input, host: Host) => Outcome | Promise<Outcome>;
+type Decide = (context: TurnContext, input: Input, host: Host) => Outcome | Promise<Outcome>;
 
 const erasedAt = (program: Program, { endedAt }: Session): number | undefined =>
   endedAt === undefined ? undefined : endedAt + program.settings.retention;
@@ -76,7 +76,11 @@ async function takeInput(
       ...recount(session.projectId, before.open),
     ]);
 
-  const { outbox, ...outcome } = await outcomeOf(program, session, input, host);
+  const { outbox, ...outcome } = await outcomeOf(
+    { runtime, work, program, version: start.version, session },
+    input,
+    host,
+  );
   const record: TurnRecord = { format: 1, seq, at, ...outcome };
   const stored: StoredSession = { format: 1, version: start.version, session };
   const sender = { runtime, runId, program, stored, record };
@@ -102,17 +106,11 @@ export const sessionRun = (runtime: Runtime): RunKind<StoredSession, Envelope> =
   kind: SESSION,
   timeouts: SESSION_TIMEOUTS,
   handle: (work) =>
-    takeInput(runtime, work, (program, session, input, host) =>
-      perform(decide(program, session, input, host), {
-        runtime,
-        work,
-        program,
-        version: startOf(work)?.version ?? '',
-        session,
-      }),
+    takeInput(runtime, work, (context, input, host) =>
+      perform(decide(context.program, context.session, input, host), context),
     ),
   setAside: (work, reason) =>
-    takeInput(runtime, work, (program, session, input, host) =>
+    takeInput(runtime, work, ({ program, session }, input, host) =>
       setAside(program, session, input, host, reason),
     ),
 });
