@@ -32,15 +32,14 @@ export async function deliver(
   ground: Ground,
   run: Run,
   input: unknown,
-  offer: Omit<Offer, 'input' | 'now'>,
+  offer: Omit<Offer, 'input' | 'now' | 'call'>,
 ): Promise<Acceptance> {
-  const acceptance = await ground.store.accept(run, {
+  return ground.store.accept(run, {
     ...offer,
     input: packInput(ground, input),
     now: ground.now(),
+    call: () => ground.bus.call(dueQueue(run.kind), run.id),
   });
-  if (acceptance.status === 'accepted' && acceptance.idle) ground.bus.call(dueQueue(run.kind), run.id);
-  return acceptance;
 }
 
 /** Sends an input to another run of the same shard, as part of a commit. */

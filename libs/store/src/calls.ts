@@ -6,6 +6,7 @@ const MAX_BATCH = 16;
 /** Groups the calls of one tick into few messages. */
 export function batchCalls(
   send: (queue: string, message: RunsDue) => void,
+  later: (flush: () => void) => unknown = setImmediate,
 ): (queue: string, runId: string) => void {
   let waiting = new Map<string, string[]>();
   const flush = (): void => {
@@ -15,7 +16,7 @@ export function batchCalls(
       while (runIds.length) send(queue, { runIds: runIds.splice(0, MAX_BATCH) });
   };
   return (queue, runId) => {
-    if (!waiting.size) setImmediate(flush);
+    if (!waiting.size) later(flush);
     const runIds = waiting.get(queue);
     if (runIds) runIds.push(runId);
     else waiting.set(queue, [runId]);

@@ -8,8 +8,13 @@ describeBothModes('the store', (mode) => {
   beforeEach(() => (run = { kind: `kind${++runs}`, id: (home = `run${runs}`) }));
 
   const lease = (token, now) => ({ token, now, until: now + 100 });
-  const accept = (input, more = {}) =>
-    store.accept(run, { input, now: 1, create: true, maxDepth: 5, ...more });
+  const accept = async (input, more = {}) => {
+    const call = jest.fn();
+    const acceptance = await store.accept(run, { input, now: 1, create: true, maxDepth: 5, call, ...more });
+    return acceptance.status === 'accepted'
+      ? { ...acceptance, idle: call.mock.calls.length > 0 }
+      : acceptance;
+  };
   const claim = (token, now) => store.claim(run, lease(token, now), 'wake');
   const commit = (token, now, change = {}) =>
     store.commit(run, lease(token, now), { mode: 'finish', state: 'done', operations: [], ...change });

@@ -13,6 +13,8 @@ function localBus(onError: OnError): Bus {
         void handlers
           .get(queue)?.(message)
           .catch((error: unknown) => onError(error, queue)),
+      // Soon enough for the claim to join the transaction that accepted the input.
+      queueMicrotask,
     ),
     consume: async (queue, handler) => void handlers.set(queue, handler),
     isUp: () => true,

@@ -23,6 +23,8 @@ const step = fc.record({
   operations,
   elapsed: fc.constantFrom(0, 1, 1, 4, 10),
   create: fc.boolean(),
+  // On SQLite it then shares a transaction with the next step.
+  hurried: fc.boolean(),
   key: fc.constantFrom(undefined, undefined, 'k1', 'k2'),
   mode: fc.constantFrom('keep', 'park', 'retry', 'finish', 'finish'),
   journal: fc.dictionary(slot, text, { maxKeys: 1, noNullPrototype: true }),
@@ -32,6 +34,7 @@ const step = fc.record({
 /** Gives all that the store answered and showed along the way. */
 async function play(store, kind, steps) {
   const seen = [];
+  const answers = [];
   let now = 1000;
   for (const { type, name: id, token, text, elapsed, create, key, mode, journal, wakeIn, ...step } of steps) {
     now += elapsed;
@@ -40,16 +43,21 @@ async function play(store, kind, steps) {
     const operations = step.operations.map(([op, ...rest]) => [op, kind, ...rest]);
     const wakeAt = wakeIn === undefined ? undefined : now + wakeIn;
     const once = key && { key, fingerprint: text };
-    const answer = await {
+    const answer = {
       accept: () => store.accept(run, { input: text, now, create, maxDepth: 3, once }),
       claim: () => store.claim(run, lease, 'wake'),
       commit: () => store.commit(run, lease, { mode, operations, journal, state: text, wakeAt }),
       write: () => store.write(id, operations, now),
     }[type]();
+    answers.push(answer);
+    if (step.hurried) continue;
+    await Promise.all(answers);
+    // A claim can be answered ahead of its transaction.
+    await store.write(id, [], now);
     const [state, due] = await Promise.all([store.state(run), store.due(kind, now + 100, 10)]);
-    seen.push({ answer, state, due: Object.fromEntries(due.map(({ member, score }) => [member, score])) });
+    seen.push({ state, due: Object.fromEntries(due.map(({ member, score }) => [member, score])) });
   }
-  return seen;
+  return { seen, answers: await Promise.all(answers) };
 }
 
 describeCluster('the Redis and SQLite stores', () => {
@@ -63,7 +71,7 @@ describeCluster('the Redis and SQLite stores', () => {
         [redis, sqlite].map(({ store }) => play(store, kind, steps)),
       );
       expect(actual).toEqual(expected);
-      for (const { answer } of actual) statuses.add(answer?.status);
+      for (const answer of actual.answers) statuses.add(answer?.status);
     });
     await fc
       .assert(alike, { seed: 2030, numRuns: 150 })

@@ -31,11 +31,12 @@ export interface Offer {
   maxDepth: number;
   /** A later offer with the same key is a duplicate, and is told this one's fingerprint. */
   once?: { key: string; fingerprint: string };
+  /** Calls the run's service, when nobody holds the run. It comes as soon as a claim would find the input, which may be before that is safe. */
+  call?(): void;
 }
 
 export type Acceptance =
-  /** `idle`: nobody holds the run, so its service must be called to it. */
-  | { status: 'accepted'; seq: number; idle: boolean }
+  | { status: 'accepted'; seq: number }
   | { status: 'duplicate'; seq: number; fingerprint: string }
   | { status: 'full' | 'missing' };
 

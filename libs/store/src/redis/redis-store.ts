@@ -60,14 +60,15 @@ export class RedisStore implements Store {
     return args;
   }
 
-  async accept({ kind, id }: Run, { input, now, create, maxDepth, once }: Offer): Promise<Acceptance> {
+  async accept({ kind, id }: Run, { input, now, create, maxDepth, once, call }: Offer): Promise<Acceptance> {
     const args = [kind, id, input, now, create ? 1 : '', maxDepth, once?.key ?? '', once?.fingerprint ?? ''];
     const [status, seq, detail] = (await this.scripts.run_accept(this.shardOf(id), args)) as [
       Acceptance['status'],
       number,
       Argument,
     ];
-    if (status === 'accepted') return { status, seq, idle: detail === 1 };
+    if (status === 'accepted' && detail === 1) call?.();
+    if (status === 'accepted') return { status, seq };
     return status === 'duplicate' ? { status, seq, fingerprint: String(detail) } : { status };
   }
 

@@ -3,8 +3,8 @@ import Driver from 'libsql';
 const SCHEMA = `
 CREATE TABLE IF NOT EXISTS runs (
   run INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL, head INTEGER NOT NULL, tail INTEGER NOT NULL, state TEXT,
-  token TEXT, lease_end INTEGER, claims INTEGER NOT NULL DEFAULT 0, wake INTEGER, due INTEGER,
-  parked INTEGER NOT NULL DEFAULT 0, filled INTEGER NOT NULL DEFAULT 0, journal INTEGER NOT NULL DEFAULT 0, UNIQUE (kind, id));
+  token TEXT, lease_end INTEGER NOT NULL, claims INTEGER NOT NULL, wake INTEGER, due INTEGER,
+  parked INTEGER NOT NULL, filled INTEGER NOT NULL, journal INTEGER NOT NULL, UNIQUE (kind, id));
 CREATE INDEX IF NOT EXISTS runs_due ON runs (kind, due) WHERE due IS NOT NULL;
 CREATE TABLE IF NOT EXISTS inputs (run INTEGER, seq INTEGER, input TEXT NOT NULL, PRIMARY KEY (run, seq)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS journal (run INTEGER, slot TEXT, value TEXT NOT NULL, PRIMARY KEY (run, slot)) WITHOUT ROWID;
@@ -18,18 +18,10 @@ CREATE TABLE IF NOT EXISTS counters (key TEXT, field TEXT, amount INTEGER NOT NU
 
 type Parameter = string | number | null;
 
-interface Job {
-  work(): unknown;
-  resolve(result: unknown): void;
-  reject(error: unknown): void;
-}
-
-/** The SQLite file, with prepared statements and one transaction for all of a tick's writes. */
+/** The SQLite file, with its prepared statements. */
 export class Database {
   private readonly driver: Driver.Database;
   private readonly statements = new Map<string, Driver.Statement>();
-  private jobs: Job[] = [];
-  private afterCommit: (() => void)[] = [];
   isOpen = true;
 
   constructor(file: string) {
@@ -63,37 +55,11 @@ export class Database {
     return this.prepared(sql, true).all(parameters) as Row[];
   }
 
-  /** Resolves once the work is committed. */
-  transact<T>(work: () => T): Promise<T> {
-    if (!this.isOpen) return Promise.reject(new Error('The database is closed.'));
-    if (!this.jobs.length) setImmediate(() => this.flush());
-    return new Promise((resolve, reject) => this.jobs.push({ work, resolve, reject }));
-  }
-
-  onCommit(action: () => void): void {
-    this.afterCommit.push(action);
-  }
-
-  private flush(): void {
-    const { jobs } = this;
-    if (!jobs.length) return;
-    this.jobs = [];
-    this.afterCommit = [];
-    let results: unknown[];
-    try {
-      this.run('BEGIN IMMEDIATE');
-      results = jobs.map((job) => job.work());
-      this.run('COMMIT');
-    } catch (error) {
-      if (this.driver.inTransaction) this.run('ROLLBACK');
-      return jobs.forEach((job) => job.reject(error));
-    }
-    jobs.forEach((job, at) => job.resolve(results[at]));
-    for (const action of this.afterCommit) action();
+  rollBack(): void {
+    if (this.driver.inTransaction) this.run('ROLLBACK');
   }
 
   close(): void {
-    this.flush();
     this.isOpen = false;
     this.driver.close();
   }

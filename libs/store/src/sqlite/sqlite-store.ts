@@ -14,24 +14,28 @@ import type {
   Store,
 } from '../store';
 import { Database } from './database';
+import type { RunRows } from './run-rows';
 import * as runs from './runs';
+import { Transactions } from './transactions';
 
 const scored = ([member, score]: [string, number]): Scored => ({ member, score });
 
 /** One file is one shard, so `home` plays no part. */
 export class SqliteStore implements Store {
   private readonly db: Database;
+  private readonly transactions: Transactions;
   private readonly listeners = new Listeners();
 
   constructor(file: string) {
     this.db = new Database(file);
+    this.transactions = new Transactions(this.db);
   }
 
   private announce(channel: string, message: string): void {
-    this.db.onCommit(() => this.listeners.tell(channel, message));
+    this.transactions.onCommit(() => this.listeners.tell(channel, message));
   }
 
-  private apply(operation: Operation, now: number): unknown {
+  private apply(rows: RunRows, operation: Operation, now: number): unknown {
     const { db } = this;
     switch (operation[0]) {
       case 'put':
@@ -74,13 +78,13 @@ export class SqliteStore implements Store {
         );
       case 'send':
         return runs.accept(
-          db,
+          rows,
           { kind: operation[1], id: operation[2] },
           { input: operation[3], now, create: true, maxDepth: Infinity },
         );
       case 'fill':
         return runs.fill(
-          db,
+          rows,
           { kind: operation[1], id: operation[2] },
           operation[3],
           operation[4],
@@ -88,27 +92,31 @@ export class SqliteStore implements Store {
           now,
         );
       case 'erase':
-        return runs.erase(db, { kind: operation[1], id: operation[2] });
+        return rows.erase({ kind: operation[1], id: operation[2] });
       case 'announce':
         return this.announce(operation[1], operation[2]);
     }
   }
 
-  private applyAll(operations: Operation[], now: number): void {
-    for (const operation of operations) this.apply(operation, now);
+  private applyAll(rows: RunRows, operations: Operation[], now: number): void {
+    for (const operation of operations) this.apply(rows, operation, now);
   }
 
   accept(run: Run, offer: Offer): Promise<Acceptance> {
-    return this.db.transact(() => runs.accept(this.db, run, offer));
+    return this.transactions.add((rows) => runs.accept(rows, run, offer));
   }
 
   claim(run: Run, lease: Lease, wakeInput: string): Promise<Claim | undefined> {
-    return this.db.transact(() => runs.claim(this.db, run, lease, wakeInput));
+    // Whatever the turn then writes or changes outside waits for a commit, and with it for this one.
+    return this.transactions.add(
+      (rows) => runs.claim(rows, run, lease, wakeInput),
+      (rows) => runs.isFresh(rows, run),
+    );
   }
 
   commit(run: Run, lease: Lease, commit: Commit): Promise<Committed> {
-    return this.db.transact(() =>
-      runs.commit(this.db, run, lease, commit, () => this.applyAll(commit.operations, lease.now)),
+    return this.transactions.add((rows) =>
+      runs.commit(rows, run, lease, commit, () => this.applyAll(rows, commit.operations, lease.now)),
     );
   }
 
@@ -124,7 +132,7 @@ export class SqliteStore implements Store {
   }
 
   write(_home: string, operations: Operation[], now: number): Promise<void> {
-    return this.db.transact(() => this.applyAll(operations, now));
+    return this.transactions.add((rows) => this.applyAll(rows, operations, now));
   }
 
   writeEverywhere(operations: Operation[], now: number): Promise<void> {
@@ -206,6 +214,7 @@ export class SqliteStore implements Store {
   }
 
   async close(): Promise<void> {
+    this.transactions.commit();
     this.db.close();
   }
 }
