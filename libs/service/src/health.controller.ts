@@ -1,8 +1,12 @@
 import { Refusal } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
-import { Controller, Get, Inject } from '@nestjs/common';
+import { Controller, Get, Inject, Query } from '@nestjs/common';
+import { z } from 'zod';
 import { Open } from './access';
 import { Does } from './openapi/declarations';
+
+/** Conversations go on without the broker, so a load balancer may leave it out. */
+const ReadyQuery = z.object({ broker: z.literal('optional').optional() });
 
 @Controller('health')
 export class HealthController {
@@ -18,9 +22,9 @@ export class HealthController {
   @Get('ready')
   @Open('It tells nothing but whether the connections are up.')
   @Does('Succeeds while the store and the broker are connected', 'application/json')
-  ready(): { status: string } {
+  ready(@Query({ schema: ReadyQuery }) { broker }: z.infer<typeof ReadyQuery>): { status: string } {
     const { store, bus } = this.runtime;
-    if (!store.isUp() || !bus.isUp())
+    if (!store.isUp() || (!bus.isUp() && broker !== 'optional'))
       throw new Refusal('SERVICE_UNAVAILABLE', `The ${store.isUp() ? 'broker' : 'store'} cannot be reached.`);
     return { status: 'ready' };
   }
