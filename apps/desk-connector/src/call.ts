@@ -38,7 +38,7 @@ export async function call({ what, lane, headers, ...request }: Call): Promise<R
   const { status, text } = reply;
   const retryAfter = retryAfterOf(reply);
   if (status === 429 && retryAfter) pause(lane, retryAfter);
-  throw new DeskError(`${what} was answered with ${status} ${text.slice(0, MAX_QUOTED)}`.trim(), {
+  throw new DeskError(`${what} was answered with ${status}\n${text.slice(0, MAX_QUOTED)}`.trim(), {
     lasting: status < 500 && status !== 408 && status !== 429,
     status,
     retryAfter,

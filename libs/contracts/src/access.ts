@@ -19,5 +19,7 @@ export interface ApiKey {
   /** Project ids, or `*` for all. */
   projects: string[];
   scopes: Scope[];
+  /** Requests a second, in place of `HANDBACK_KEY_RATE`. */
+  rate?: number;
   createdAt: string;
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { DAY, Duration, SECOND } from './duration';
 
+const Amount = z.coerce.number({ error: 'expected a whole number' }).int().positive();
+
 /** What an operator sets. With both URLs Handback runs as a cluster; with neither, embedded. */
 export const Environment = z
   .object({
@@ -11,11 +13,18 @@ export const Environment = z
       .regex(/^[\w.-]+$/, 'expected letters, digits, dots and dashes')
       .default('handback'),
     HANDBACK_API_KEY: z.string().optional(),
+    /** A key that can only read `/metrics`. Unlike a stored key, it works while the store is down. */
+    HANDBACK_METRICS_KEY: z.string().optional(),
     HANDBACK_SECRET: z.string().optional(),
     HANDBACK_DELEGATE_TIMEOUT: Duration.default(30 * SECOND),
     /** Where remote agents reach the router. */
     HANDBACK_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
     HANDBACK_REMOTE_MAX_WAIT: Duration.default(DAY),
+    /** These four count within one process. A rate is in requests a second. */
+    HANDBACK_KEY_RATE: Amount.default(20_000),
+    HANDBACK_TOKEN_RATE: Amount.default(10),
+    HANDBACK_MAX_TURNS: Amount.default(10_000),
+    HANDBACK_MAX_STREAMS: Amount.default(10_000),
     HANDBACK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   })
   .refine(

@@ -171,7 +171,9 @@ it('takes an empty reply and broken arguments for malformed', async () => {
 it('tells the operator why a model failed', async () => {
   model.will({ status: 404, text: 'No such model' });
   await connect()();
-  expect(warn).toHaveBeenLastCalledWith('The model mock failed: HTTP 404: No such model');
+  expect(warn).toHaveBeenLastCalledWith(
+    expect.stringMatching(/^The model mock failed: \w+\nHTTP 404: No such model$/),
+  );
 });
 
 it('does not follow a redirect', async () => {

@@ -129,7 +129,7 @@ export async function ask<Reply>(connection: Connection, asking: Asking<Reply>):
     const { failure, model, error } = attempts.at(-1) as Attempt;
     breaker.record(!failure || failure === 'refused' || failure === 'malformed', now());
     if (reply !== undefined) return { reply, attempts };
-    connection.warn(`The model ${model} failed: ${error}`);
+    connection.warn(`The model ${model} failed: ${failure}\n${error}`);
   }
   return { attempts };
 }

@@ -1,7 +1,9 @@
 import type { Acceptance, Adapters, Offer, Operation, Run } from '@handback/store';
 import type { Vault } from './vault';
 
+/** Of a message or a `reason`, a server logs only the first line. What another system said belongs after it. */
 export interface Log {
+  debug?(fields: object, message: string): void;
   info(fields: object, message: string): void;
   warn(fields: object, message: string): void;
   error(fields: object, message: string): void;

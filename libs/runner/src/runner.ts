@@ -13,6 +13,10 @@ const SWEEP_EVERY_MS = 250;
 const SWEEP_GRACE_MS = 200;
 const SWEEP_BATCH = 256;
 
+/** Whether what a kind's `handle` threw is a fault, and not a wait or a lease that has passed on. */
+export const isFailure = (error: unknown): boolean =>
+  !(error instanceof Parked || error instanceof LeaseLost);
+
 /** Drives the runs of one kind: claims them, hands each input to the kind, and commits what comes of it. */
 export class Runner<State, Input> {
   private readonly held = new Map<Holding, Promise<void>>();
@@ -24,6 +28,8 @@ export class Runner<State, Input> {
   constructor(
     private readonly ground: Ground,
     readonly kind: RunKind<State, Input>,
+    /** Beyond about so many runs in hand, work is left in the store for a later sweep or another process. */
+    private readonly capacity = Infinity,
   ) {}
 
   /** Begins to take timeouts, renew leases and sweep up overdue work. */
@@ -44,15 +50,19 @@ export class Runner<State, Input> {
   async sweep(by: number): Promise<number> {
     const due = await this.ground.store.due(this.kind.kind, by, SWEEP_BATCH);
     await this.claim(due.map(({ member }) => member));
-    return due.length < SWEEP_BATCH || this.stopped ? due.length : due.length + (await this.sweep(by));
+    return due.length < SWEEP_BATCH || this.isClosed ? due.length : due.length + (await this.sweep(by));
   }
 
   /** Resolves once the runs are claimed, and not when their work is done. */
   async claim(runIds: string[]): Promise<void> {
-    if (this.stopped) return;
+    if (this.isClosed) return;
     const claiming = Promise.all(runIds.map((id) => this.take(id)));
     this.claiming.add(claiming);
     await claiming.finally(() => this.claiming.delete(claiming));
+  }
+
+  private get isClosed(): boolean {
+    return this.stopped || this.load >= this.capacity;
   }
 
   /** The runs that this process is working on. */

@@ -22,5 +22,7 @@ export { SLA_JOBS } from './sla/commit';
 export * from './sla/csv';
 export * from './sla/figures';
 export { NOTIFICATION, notificationRun } from './sla/notifications';
-export { pruneTotals } from './sla/totals';
+export { openKey, pruneTotals, readField } from './sla/totals';
 export { rollbackTarget, type Deploy } from './projects';
+export { delegateOutcome, taskTallies } from './sla/tallies';
+export type { CommittedTurn } from './news';

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { Environment } from '@handback/contracts';
 import { Runner, Vault, type Ground, type Log, type RunKind } from '@handback/runner';
 import type { Adapters, Bus, Store, Timers } from '@handback/store';
@@ -5,6 +6,7 @@ import { BackEnds } from '@handback/tools';
 import { Keys } from './access/keys';
 import type { Performer } from './effects/perform';
 import { PERFORMERS } from './effects/performers';
+import type { News } from './news';
 import { Projects } from './projects';
 import { Archive } from './sessions/archive';
 import { Sessions } from './sessions/sessions';
@@ -35,6 +37,7 @@ export class Runtime implements Ground {
   readonly archive: Archive;
   readonly inbox = new Inbox(this);
   readonly backEnds = new BackEnds();
+  readonly news = new EventEmitter<News>();
   readonly runners: Pick<Runner<unknown, unknown>, 'sweep' | 'load' | 'stop'>[] = [];
 
   constructor({ adapters, environment, log, now = Date.now, performers = [] }: RuntimeOptions) {
@@ -45,14 +48,14 @@ export class Runtime implements Ground {
     this.environment = environment;
     this.performers = new Map([...PERFORMERS, ...performers].map((each) => [each.kind, each]));
     this.projects = new Projects(this);
-    this.keys = new Keys(this, environment.HANDBACK_API_KEY);
-    this.sessions = new Sessions(this, this.projects);
+    this.keys = new Keys(this, environment);
+    this.sessions = new Sessions(this, this.projects, environment.HANDBACK_MAX_TURNS);
     this.archive = new Archive(this);
   }
 
   /** Starts to run one kind of run in this process. */
   drive<State, Input>(kind: RunKind<State, Input>): Runner<State, Input> {
-    const runner = new Runner(this, kind);
+    const runner = new Runner(this, kind, this.environment.HANDBACK_MAX_TURNS);
     runner.start();
     this.runners.push(runner);
     return runner;

@@ -1,15 +1,15 @@
 import { Refusal, type ApiKey, type Scope } from '@handback/contracts';
-import { Runtime, SESSION_TOKEN_PREFIX, sessionOfToken, type SessionRef } from '@handback/runtime';
+import { SESSION_TOKEN_PREFIX, sessionOfToken, type Runtime, type SessionRef } from '@handback/runtime';
 import {
   createParamDecorator,
-  Inject,
-  Injectable,
   SetMetadata,
   type CanActivate,
   type CustomDecorator,
   type ExecutionContext,
 } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Limits } from './limits';
+import { DESCRIPTION, type Description } from './openapi/declarations';
 
 /** Who may call a route. A route that declares nothing is closed to all. */
 export type Access = { scope?: Scope; sessionToken?: boolean } | { open: string };
@@ -47,9 +47,37 @@ function credentialOf({ headers }: Request): string | undefined {
   return typeof credential === 'string' ? credential : undefined;
 }
 
-@Injectable()
+/** A route names its project and session in the path or in the body, never in both. */
+export function namedIn(request: FastifyRequest): NonNullable<Named> {
+  const { params, body } = request as Request;
+  return (params?.projectId === undefined ? body : params) ?? {};
+}
+
+function authorize(
+  { key, session }: Principal,
+  access: Exclude<Access, { open: string }>,
+  request: Request,
+): void {
+  const { projectId, sessionId } = namedIn(request);
+  if (session) {
+    if (!access.sessionToken || sessionId === undefined)
+      throw new Refusal('FORBIDDEN', 'A session token can only chat and read messages in its own session.');
+    if (projectId !== session.projectId || sessionId !== session.sessionId)
+      throw new Refusal('NOT_FOUND', 'Session not found');
+    return;
+  }
+  // Another project's resources are not told apart from ones that do not exist.
+  if (projectId !== undefined && !mayUse(key, projectId))
+    throw new Refusal('NOT_FOUND', 'Project not found or has no agents');
+  if (access.scope && !key.scopes.includes(access.scope))
+    throw new Refusal('FORBIDDEN', `This key lacks the scope ${access.scope}.`);
+}
+
 export class AccessGuard implements CanActivate {
-  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly limits: Limits,
+  ) {}
 
   private async principalOf(credential?: string): Promise<Principal> {
     if (!credential)
@@ -64,26 +92,17 @@ export class AccessGuard implements CanActivate {
   }
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    const access = Reflect.getMetadata(ACCESS, context.getHandler()) as Access | undefined;
+    const handler = context.getHandler();
+    const access = Reflect.getMetadata(ACCESS, handler) as Access | undefined;
     if (!access || 'open' in access) return access !== undefined;
 
-    const request = context.switchToHttp().getRequest<Request>();
-    const { key, session } = (request.principal = await this.principalOf(credentialOf(request)));
-    // A route names its project and session in the path or in the body, never in both.
-    const { projectId, sessionId } =
-      (request.params?.projectId === undefined ? request.body : request.params) ?? {};
-    if (session) {
-      if (!access.sessionToken || sessionId === undefined)
-        throw new Refusal('FORBIDDEN', 'A session token can only chat and read messages in its own session.');
-      if (projectId !== session.projectId || sessionId !== session.sessionId)
-        throw new Refusal('NOT_FOUND', 'Session not found');
-      return true;
-    }
-    // Another project's resources are not told apart from ones that do not exist.
-    if (projectId !== undefined && !mayUse(key, projectId))
-      throw new Refusal('NOT_FOUND', 'Project not found or has no agents');
-    if (access.scope && !key.scopes.includes(access.scope))
-      throw new Refusal('FORBIDDEN', `This key lacks the scope ${access.scope}.`);
+    const http = context.switchToHttp();
+    const request = http.getRequest<Request>();
+    const principal = (request.principal = await this.principalOf(credentialOf(request)));
+    this.limits.admit(principal);
+    authorize(principal, access, request);
+    if ((Reflect.getMetadata(DESCRIPTION, handler) as Description | undefined)?.reply === 'text/event-stream')
+      this.limits.admitStream(principal, http.getResponse<FastifyReply>().raw);
     return true;
   }
 }

@@ -1,4 +1,4 @@
-import { Refusal, SECOND, type ErrorBody, type ErrorCode } from '@handback/contracts';
+import { ProjectId, Refusal, SECOND, SessionId, type ErrorBody, type ErrorCode } from '@handback/contracts';
 import type { Runtime } from '@handback/runtime';
 import {
   Catch,
@@ -7,7 +7,9 @@ import {
   type ArgumentsHost,
   type ExceptionFilter,
 } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { namedIn } from './access';
+import type { Metrics } from './metrics/metrics';
 
 const MAX_ISSUES = 5;
 
@@ -30,9 +32,12 @@ export const validationPipe = new StandardSchemaValidationPipe({
 /** Gives every failure the one coded shape. */
 @Catch()
 export class RefusalFilter implements ExceptionFilter {
-  constructor(private readonly runtime: Runtime) {}
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly metrics: Metrics,
+  ) {}
 
-  private refusalOf(error: unknown): Refusal {
+  private refusalOf(error: unknown, request: FastifyRequest): Refusal {
     if (error instanceof Refusal) return error;
     const status =
       error instanceof HttpException
@@ -45,13 +50,29 @@ export class RefusalFilter implements ExceptionFilter {
         'The store cannot be reached. Try again with the same Idempotency-Key.',
         SECOND,
       );
-    this.runtime.log.error({ err: error }, 'A request failed');
+    const { projectId, sessionId } = namedIn(request);
+    const route = `${request.method} ${request.routeOptions.url}`;
+    this.runtime.log.error(
+      {
+        err: error,
+        route,
+        projectId: ProjectId.safeParse(projectId).data,
+        sessionId: SessionId.safeParse(sessionId).data,
+      },
+      'A request failed',
+    );
     return new Refusal('INTERNAL_ERROR', 'Something went wrong on our side.');
   }
 
   catch(error: unknown, host: ArgumentsHost): void {
-    const { status, code, message, retryAfterMs } = this.refusalOf(error);
     const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const { status, code, message, retryAfterMs } = this.refusalOf(error, reply.request);
+    this.metrics.countRefusal(code);
+    if (retryAfterMs && status === 429)
+      reply.headers({
+        'x-ratelimit-remaining': 0,
+        'x-ratelimit-reset': Math.ceil((this.runtime.now() + retryAfterMs) / SECOND),
+      });
     if (retryAfterMs) reply.header('retry-after', Math.ceil(retryAfterMs / SECOND));
     void reply
       .status(status)

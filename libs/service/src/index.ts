@@ -3,3 +3,5 @@ export { Does, HeaderParam } from './openapi/declarations';
 export * from './runner.provider';
 export * from './start';
 export { parseWith } from './transport';
+export { Limits } from './limits';
+export { jsonLog } from './log';

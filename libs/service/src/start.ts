@@ -1,15 +1,21 @@
 import type { AddressInfo } from 'node:net';
+import { MINUTE } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
 import { Module, type LoggerService, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyInstance } from 'fastify';
 import { AccessGuard } from './access';
 import { RefusalFilter, validationPipe } from './errors';
 import { HealthController } from './health.controller';
+import { Limits, MAX_BODY_BYTES } from './limits';
+import { Metrics } from './metrics/metrics';
+import { MetricsController } from './metrics/metrics.controller';
 import { OpenApiController } from './openapi/openapi.controller';
 import { BusTransport } from './transport';
 
-const MAX_BODY_BYTES = 1024 * 1024;
+/** For a request to arrive whole. */
+const REQUEST_TIMEOUT_MS = MINUTE;
 
 export interface ServiceOptions {
   runtime: Runtime;
@@ -25,7 +31,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-@Module({ controllers: [HealthController, OpenApiController] })
+@Module({ controllers: [HealthController, MetricsController, OpenApiController] })
 class ServiceModule {}
 
 const nestLogger = ({ log }: Runtime): LoggerService => ({
@@ -35,14 +41,21 @@ const nestLogger = ({ log }: Runtime): LoggerService => ({
 });
 
 export async function startService({ runtime, modules, host, port }: ServiceOptions): Promise<Service> {
+  const limits = new Limits(runtime);
+  const metrics = new Metrics(runtime);
   const root = {
     module: ServiceModule,
     global: true,
     imports: modules,
-    providers: [{ provide: Runtime, useValue: runtime }],
-    exports: [Runtime],
+    providers: [
+      { provide: Runtime, useValue: runtime },
+      { provide: Limits, useValue: limits },
+      { provide: Metrics, useValue: metrics },
+    ],
+    exports: [Runtime, Limits, Metrics],
   };
-  const adapter = new FastifyAdapter({ bodyLimit: MAX_BODY_BYTES });
+  const adapter = new FastifyAdapter({ bodyLimit: MAX_BODY_BYTES, requestTimeout: REQUEST_TIMEOUT_MS });
+  adapter.getInstance<FastifyInstance>().addHook('onRequest', limits.admitBody);
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     logger: nestLogger(runtime),
     abortOnError: false,
@@ -50,9 +63,9 @@ export async function startService({ runtime, modules, host, port }: ServiceOpti
     rawBody: true,
   });
   app
-    .useGlobalGuards(new AccessGuard(runtime))
+    .useGlobalGuards(new AccessGuard(runtime, limits))
     .useGlobalPipes(validationPipe)
-    .useGlobalFilters(new RefusalFilter(runtime));
+    .useGlobalFilters(new RefusalFilter(runtime, metrics));
   app.connectMicroservice({ strategy: new BusTransport(runtime.bus) });
   await app.startAllMicroservices();
   const server = await app.listen(port, host);

@@ -1,7 +1,6 @@
 import { SECOND } from '@handback/contracts';
 import type { Runtime } from '@handback/runtime';
-import { startService } from '@handback/service';
-import { pino } from 'pino';
+import { jsonLog, startService } from '@handback/service';
 import { connect, readEnvironment } from '../connect';
 import { loadProjects, type Project } from '../folder';
 import { loadService, SERVICE_NAMES } from '../services';
@@ -49,10 +48,7 @@ export async function serve(dirs: string[], { port, host, data, only }: Options)
   const services = only ?? SERVICE_NAMES;
   const modules = await Promise.all(services.map(loadService));
 
-  const log = pino({
-    level: environment.HANDBACK_LOG_LEVEL,
-    base: { services: services.join(), pid: process.pid },
-  });
+  const log = jsonLog(environment.HANDBACK_LOG_LEVEL, services);
   const runtime = await connect(environment, data, log);
   for (const project of projects) await publish(runtime, project, isCluster);
   const address = host ?? (isCluster ? '0.0.0.0' : '127.0.0.1');

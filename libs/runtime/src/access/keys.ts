@@ -1,5 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
-import { Scope, SECOND, type ApiKey } from '@handback/contracts';
+import { Scope, SECOND, type ApiKey, type Environment } from '@handback/contracts';
 import type { Ground } from '@handback/runner';
 import { LRUCache } from 'lru-cache';
 
@@ -15,20 +15,18 @@ export const newKeySecret = (): string => `abl_${randomBytes(24).toString('hex')
 export class Keys {
   /** A revoked key stops working in every process within a second. */
   private readonly known = new LRUCache<string, ApiKey>({ max: 10_000, ttl: SECOND });
-  private readonly adminDigest?: string;
-  private readonly admin: ApiKey = {
-    id: 'admin',
-    name: 'admin',
-    projects: ['*'],
-    scopes: Scope.options,
-    createdAt: new Date(0).toISOString(),
-  };
+  /** The keys that the environment gives, by digest. */
+  private readonly given = new Map<string, ApiKey>();
 
   constructor(
     private readonly ground: Ground,
-    adminSecret?: string,
+    { HANDBACK_API_KEY, HANDBACK_METRICS_KEY }: Environment,
   ) {
-    this.adminDigest = adminSecret && digestOf(adminSecret);
+    const createdAt = new Date(0).toISOString();
+    const give = (id: string, secret: string | undefined, scopes: Scope[]): void =>
+      void (secret && this.given.set(digestOf(secret), { id, name: id, projects: ['*'], scopes, createdAt }));
+    give('metrics', HANDBACK_METRICS_KEY, ['metrics:read']);
+    give('admin', HANDBACK_API_KEY, Scope.options);
   }
 
   private async read(digest: string): Promise<ApiKey | undefined> {
@@ -42,7 +40,7 @@ export class Keys {
 
   /** The secret is given this once. */
   async create(
-    grant: Pick<ApiKey, 'name' | 'projects' | 'scopes'>,
+    grant: Pick<ApiKey, 'name' | 'projects' | 'scopes' | 'rate'>,
   ): Promise<{ key: ApiKey; secret: string }> {
     const { store, now } = this.ground;
     const secret = newKeySecret();
@@ -83,7 +81,7 @@ export class Keys {
 
   async find(secret: string): Promise<ApiKey | undefined> {
     const digest = digestOf(secret);
-    const cached = digest === this.adminDigest ? this.admin : this.known.get(digest);
+    const cached = this.given.get(digest) ?? this.known.get(digest);
     if (cached) return cached;
     const key = await this.read(digest);
     this.known.set(digest, key);

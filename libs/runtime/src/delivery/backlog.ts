@@ -1,4 +1,5 @@
-import type { Ground, Work } from '@handback/runner';
+import type { Work } from '@handback/runner';
+import type { Runtime } from '../runtime';
 
 /** What a run still has to send to one receiver, oldest first. It is kept in the run's state. */
 export interface Backlog<Item> {
@@ -48,7 +49,7 @@ export const nextAttemptAt = ({ items, retryAt }: Backlog<unknown>, now: number)
  * Nothing overtakes an item that waits for its retry.
  */
 export async function sendFirst<Item, Receipt = undefined>(
-  { now, log }: Ground,
+  { now, log, news }: Runtime,
   { runId, at, journal }: Work<unknown, unknown>,
   backlog: Backlog<Item>,
   { retries, send }: Courier<Item, Receipt>,
@@ -71,12 +72,14 @@ export async function sendFirst<Item, Receipt = undefined>(
   const failures = (backlog.failures ?? 0) + 1;
   if (result.status === 'failed' && failures < retries.attempts) {
     log.warn({ runId, failures, reason: result.reason }, 'A delivery failed, and will be tried again');
+    news.emit('delivery', runId, 'retried');
     backlog.failures = failures;
     backlog.retryAt = now() + pauseAfter(failures, retries, result.retryAfter);
     if (result.unsure) backlog.unsure = true;
     return undefined;
   }
   if (result.status !== 'delivered') log.warn({ runId, reason: result.reason }, 'A delivery was given up');
+  news.emit('delivery', runId, result.status === 'delivered' ? 'delivered' : 'given_up');
   backlog.items.shift();
   backlog.failures = backlog.retryAt = backlog.unsure = undefined;
   return { ...result, item };

@@ -25,6 +25,10 @@ export class Replies {
 
   constructor(private readonly ground: Ground) {}
 
+  get waiting(): number {
+    return this.waiters.size;
+  }
+
   private async listen(): Promise<void> {
     await this.ground.store.listen(this.channel, (message) => {
       const end = message.indexOf('\n');

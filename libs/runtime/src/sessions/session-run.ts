@@ -97,7 +97,15 @@ async function takeInput(
     state: stored,
     operations,
     wakeAt: nextDeadline(program, session)?.at ?? erasedAt(program, session),
-    afterCommit: slaJob(runtime, runId, before, after),
+    afterCommit() {
+      slaJob(runtime, runId, before, after)?.();
+      runtime.news.emit('turn', {
+        ...sender,
+        input: input.type,
+        outbox,
+        ended: after.ended && !before.ended,
+      });
+    },
   };
 }
 

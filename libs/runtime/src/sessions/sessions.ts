@@ -8,7 +8,7 @@ import { Replies } from './replies';
 import { runIdOf, SESSION, type Envelope, type SessionRef, type TurnRecord } from './stored';
 
 const MAX_QUEUE_DEPTH = 10;
-/** Deeper, so that a customer who fills the queue cannot shut out a reviewer or the desk. */
+/** Deeper, so that a customer who fills the queue cannot shut out a reviewer, the desk or an erasure. */
 const MAX_STAFF_QUEUE_DEPTH = 200;
 
 export interface Sending {
@@ -29,8 +29,14 @@ export class Sessions {
   constructor(
     private readonly ground: Ground,
     private readonly projects: Projects,
+    private readonly maxWaiting: number,
   ) {
     this.replies = new Replies(ground);
+  }
+
+  /** The requests that wait for their turns here. */
+  get waiting(): number {
+    return this.replies.waiting;
   }
 
   /** A retry has no session to name, so the same sender and key lead to the same id. */
@@ -76,13 +82,20 @@ export class Sessions {
         }
       : undefined;
     return this.replies.await(runId, async (replyTo) => {
+      if (this.waiting > this.maxWaiting)
+        throw new Refusal(
+          'SERVICE_UNAVAILABLE',
+          'This server has too many turns waiting. Try again.',
+          SECOND,
+        );
       const acceptance = await deliver(
         ground,
         { kind: SESSION, id: runId },
         { input, opening, replyTo } satisfies Envelope,
         {
           create: opening !== undefined,
-          maxDepth: (['task', 'desk'].includes(input.type) ? MAX_STAFF_QUEUE_DEPTH : MAX_QUEUE_DEPTH) + 1,
+          maxDepth:
+            (['task', 'desk', 'erase'].includes(input.type) ? MAX_STAFF_QUEUE_DEPTH : MAX_QUEUE_DEPTH) + 1,
           once,
         },
       );
@@ -92,6 +105,7 @@ export class Sessions {
           : sessionNotFound();
       if (acceptance.status === 'duplicate' && acceptance.fingerprint !== once?.fingerprint)
         throw new Refusal('IDEMPOTENCY_KEY_REUSED', 'This Idempotency-Key was first used with another body.');
+      ground.log.debug?.({ runId, seq: acceptance.seq, input: input.type }, 'An input was accepted');
       onAccepted?.(acceptance.seq);
       return { seq: acceptance.seq, duplicate: acceptance.status === 'duplicate' };
     });

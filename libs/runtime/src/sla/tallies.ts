@@ -6,6 +6,7 @@ import {
   responseDue,
   type Session,
   type TaskNews,
+  type Traced,
 } from '@handback/engine';
 import type { TurnRecord } from '../sessions/stored';
 import { countTime, type Timing } from './histogram';
@@ -54,12 +55,21 @@ export const taskTallies = (settings: Settings, news: TaskNews): Tally[] =>
 export const endTallies = ({ tasks, disposition }: Session, at: number): Tally[] =>
   talliesOf(['finished', !!tasks?.length && 'withPerson', disposition === 'timeout' && 'timedOut'], at);
 
+export function delegateOutcome({ success, error }: Traced['data']): 'success' | 'failure' | 'timeout' {
+  if (success) return 'success';
+  return !DELEGATE_TIMEOUT.ok && error === DELEGATE_TIMEOUT.error ? 'timeout' : 'failure';
+}
+
 export const delegateTallies = ({ traced, at }: TurnRecord): Tally[] =>
   traced.flatMap(({ type, data }) => {
     if (type !== 'delegate_complete') return [];
-    const timedOut = !DELEGATE_TIMEOUT.ok && data['error'] === DELEGATE_TIMEOUT.error;
+    const outcome = delegateOutcome(data);
     return talliesOf(
-      ['delegate.calls', !data['success'] && 'delegate.failures', timedOut && 'delegate.timeouts'],
+      [
+        'delegate.calls',
+        outcome !== 'success' && 'delegate.failures',
+        outcome === 'timeout' && 'delegate.timeouts',
+      ],
       at,
     );
   });
