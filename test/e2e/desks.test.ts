@@ -54,14 +54,16 @@ describe("each desk's own ways", () => {
 
   for (const desk of [new MockChatwoot(), new MockZendesk()])
     scenarios.it(
-      `${desk.settings()['type']}: a message that crosses the finish is shown there, and reopens nothing`,
+      `${desk.settings()['type']}: a message that crosses the finish is shown there, reopens nothing, and the customer is told`,
       desk,
       async (customer) => {
         desk.held = [];
         await customer.queue();
+        await desk.say(0, 'All done');
         await desk.finish(0);
         await customer.say('One more thing');
         await customer.reaches('ended');
+        expect((await customer.messages('assistant')).at(-1)).toMatch(/has left the conversation/);
         expect(desk.tickets()).toMatchObject([
           { open: false, shown: expect.stringContaining('One more thing') },
         ]);

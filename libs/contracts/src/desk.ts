@@ -70,14 +70,16 @@ export const TransferEnd = z.enum([
 ]);
 export type TransferEnd = z.infer<typeof TransferEnd>;
 
-/** What a session sends to its transfer's run: one `open`, any messages, and one `close`, which only a `survey` can follow. */
+/** What a session sends to its transfer's run: one `open`, any messages, and one `close`, which only a `survey` or `erase` can follow. */
 export type DeskCommand =
   | DeskOpening
   /** The customer wrote. The id is unique within the transfer. */
   | { type: 'message'; id: string; text: string }
   | { type: 'close'; reason: TransferEnd }
   /** The customer's answer to the survey that the desk asked for. */
-  | { type: 'survey'; score: number; comment?: string };
+  | { type: 'survey'; score: number; comment?: string }
+  /** The session is gone, or no longer keeps this transfer. */
+  | { type: 'erase' };
 
 const Decided = { decision: ShortText.optional(), fields: JsonValues.optional() };
 
@@ -116,7 +118,8 @@ export type DeskEvent = { id?: string } & (
   | { type: 'refused'; message: string }
   | ({ type: 'joined' } & z.infer<typeof DeskJoined>)
   | ({ type: 'said' } & z.infer<typeof DeskSaid>)
-  | ({ type: 'finished' } & z.infer<typeof DeskFinished>)
+  /** `crossed`: a customer's message reached the desk too late for the person to see it. */
+  | ({ type: 'finished'; crossed?: boolean } & z.infer<typeof DeskFinished>)
   | ({ type: 'wrap_up' } & z.infer<typeof WrapUp>)
   | ({ type: 'survey' } & z.infer<typeof SurveyAnswer>)
 );

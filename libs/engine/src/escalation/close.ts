@@ -9,7 +9,7 @@ import { noteResponse } from '../sla/respond';
 import type { Turn } from '../turn';
 import { mute } from './muting';
 import { resumeUnanswered } from './resume';
-import { isLive, isOpen, latestTask, type Task, type Transfer } from './task';
+import { isLive, isOpen, latestTask, type Task, type Transfer, type Transferred } from './task';
 
 const STATUS_OF = {
   resolved: 'completed',
@@ -19,7 +19,7 @@ const STATUS_OF = {
   refused: 'cancelled',
 } as const;
 
-/** Records how a task ended. The first end is final. */
+/** Records how a task ended. The first end is final, but for a person who was still at work when time ran out. */
 export function closeTask(
   turn: Turn,
   task: Task,
@@ -27,8 +27,10 @@ export function closeTask(
   at = turn.now,
   resolution?: RecordedResolution,
 ): void {
-  if (!isOpen(task)) return;
   const status = STATUS_OF[outcome];
+  // It still counts as expired, but the agent must learn what the person did.
+  if (task.status === 'expired' && status === 'completed') Object.assign(task, { outcome, resolution });
+  if (!isOpen(task)) return;
   Object.assign(task, { status, outcome, closedAt: at, resolution });
   if (status === 'completed') noteResponse(turn, task, at);
   else turn.trace(activeFrame(turn.session), `escalation_${status}`, { taskId: task.id, outcome });
@@ -76,8 +78,8 @@ function* tellAndResume(turn: Turn, task: Task, at: number, line: LineKey, local
 /** Ends a task that nobody answered: the pause and the flag lift, and the customer is told. `at` is when it fell due. */
 export function* dropTask(turn: Turn, task: Task, status: 'expired' | 'cancelled', at = turn.now): Steps {
   closeTask(turn, task, status, at);
-  // A transfer that is still in its queue has its own limit on pickup.
-  if (status === 'cancelled') withdraw(turn, task, at);
+  // Without a pause, a transfer that is still in its queue has its own limit on pickup.
+  if (status === 'cancelled' || task.pauses) withdraw(turn, task, at);
   yield* tellAndResume(turn, task, at, `escalation_${status}`);
 }
 
@@ -103,6 +105,15 @@ export function* giveUpTransfer(
   endTransfer(turn, transfer, end, at);
   closeTask(turn, task, outcome, at);
   yield* tellAndResume(turn, task, at, line, locals);
+}
+
+/** Nobody is there for a live chat, but a review has longer: it waits at the desk until its task ends. */
+export function deferTransfer(turn: Turn, { transfer }: Transferred, reason: TransferEnd): void {
+  const frame = activeFrame(turn.session);
+  if (transfer.status === 'active') transfer.status = 'queued';
+  transfer.deferred = true;
+  turn.trace(frame, 'agent_transfer_deferred', { transferId: transfer.id, reason });
+  sayLine(turn, frame, 'escalation_review');
 }
 
 /** The session is ending, restarting or being erased, so nobody should go on working for it. */

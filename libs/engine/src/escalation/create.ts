@@ -57,7 +57,10 @@ export function createTask(
     reason: [...scrub(session, details.reason)].slice(0, MAX_REASON_LENGTH).join(''),
   };
   startClock(turn.program.settings, task);
-  session.tasks = [...(session.tasks ?? []), task].slice(-MAX_TASKS);
+  session.tasks = [...(session.tasks ?? []), task];
+  // Erasing the session would no longer find this transfer.
+  const dropped = session.tasks.length > MAX_TASKS ? session.tasks.shift()?.transfer : undefined;
+  if (dropped) turn.outbox.push({ to: 'desk', transferId: dropped.id, command: { type: 'erase' } });
   session.flagged = true;
   session.status = 'escalated';
   // What the customer writes next is for a person, and answers no question of the agent's.

@@ -38,7 +38,12 @@ function join(turn: Turn, task: Transferred, name?: string): void {
   const { transfer } = task;
   transfer.person = name ?? transfer.person;
   if (transfer.status === 'active') return;
-  Object.assign(transfer, { status: 'active', joinedAt: turn.now, unansweredSince: turn.now });
+  Object.assign(transfer, {
+    status: 'active',
+    joinedAt: turn.now,
+    unansweredSince: turn.now,
+    deferred: undefined,
+  });
   turn.trace(activeFrame(turn.session), 'agent_transfer_joined', { transferId: transfer.id, name });
   claim(turn, task, name);
 }
@@ -67,7 +72,8 @@ function* apply(turn: Turn, task: Transferred, event: DeskEvent, direct?: boolea
       // An operator may end a transfer to another desk, which then has to be told.
       const end = direct && !isBuiltIn(turn.program, transfer) ? 'task_closed' : 'finished';
       const { decision, fields } = event;
-      if (!event.apply || !decision || !isOpen(task)) return finish(turn, task, event, end);
+      const isSettled = !isOpen(task) && task.status !== 'expired';
+      if (!event.apply || !decision || isSettled) return finish(turn, task, event, end);
       endTransfer(turn, transfer, end);
       const resolution = { decision, fields, respondedBy: transfer.person ?? 'desk' };
       return yield* resolve(turn, task, { type: 'resolve', resolution, apply: true, source: 'desk' });

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@handback/contracts';
+import { DAY, HOUR, MINUTE, SECOND, TRANSFER } from '@handback/contracts';
 import { given } from '@handback/testing';
 
 const agent = (escalate, more = '') => `
@@ -37,6 +37,10 @@ const reviewer = (more = '') =>
     case_id:
       prompt: "Your case number?"`,
   );
+
+const reviewAtDesk = agent(`routing: { connection: desk, post_agent: return }
+    on_human_complete:
+      - IF decision == "no": COMPLETE`);
 
 async function escalated(source, settings = '') {
   const chat = await given(source, { settings });
@@ -150,6 +154,29 @@ describe('starting', () => {
       context: { pin: '[REDACTED]' },
       customerMessages: [{ content: 'it was [REDACTED]' }],
     });
+  });
+
+  it('masks the answer to a sensitive question that an escalation overtook', async () => {
+    const chat = await given(`
+      SUPERVISOR: Top
+      GOAL: "g"
+      HANDOFF:
+        - TO: Check
+          WHEN: true
+          EXPECT_RETURN: true
+          RETURN_TIMEOUT: 1m
+          ON_FAILURE: ESCALATE
+
+      AGENT: Check
+      GOAL: "g"
+      GATHER:
+        pin:
+          prompt: "PIN?"
+          sensitive: true`);
+    await chat.say('hi');
+    await chat.wait(MINUTE);
+    await chat.say('739154');
+    expect((await escalation(chat)).customerMessages).toMatchObject([{ content: '[REDACTED]' }]);
   });
 
   it('runs CONNECTOR_ACTION after the reply, and puts its ticket on the task', async () => {
@@ -398,12 +425,105 @@ describe('at the desk', () => {
     expect(await answered.say('hello')).toEqual([]);
   });
 
+  it('tells the agent what a person did who was still talking when the task expired', async () => {
+    for (const [event, outcome, after] of [
+      [{}, 'returned', 'active'],
+      [{ apply: true }, 'resolved', 'completed'],
+    ]) {
+      const chat = await escalated(reviewAtDesk, 'sla: { due: 10m }');
+      await tell(chat, { type: 'said', text: 'Looking' });
+      await chat.wait(HOUR);
+      await tell(chat, { type: 'finished', decision: 'no', ...event });
+      expect(chat.last.state).toMatchObject({
+        status: after,
+        values: { escalation: { outcome, decision: 'no' } },
+      });
+      expect(await escalation(chat)).toMatchObject({ status: 'expired', resolution: { decision: 'no' } });
+    }
+  });
+
+  it.each([
+    ['yes', 'Which city?', 'active'],
+    ['no', 'This conversation has been completed.', 'completed'],
+  ])('performs the action for "%s" at a disconnect with apply', async (decision, line, after) => {
+    const chat = await escalated(reviewAtDesk.replace('post_agent: return', 'post_agent: end'));
+    const event = { type: 'finished', name: 'Ana', decision, fields: { limit: 5 }, apply: true };
+    expect(await tell(chat, event)).toEqual([`[Human Agent Ana]: ${decision}`, line]);
+    expect(chat.last.state).toMatchObject({
+      status: after,
+      values: { escalation: { fields: { limit: 5 } } },
+    });
+  });
+
+  it('says that the person has left, only to a customer who is owed an answer', async () => {
+    for (const [texts, told] of [
+      [[], []],
+      [['One more thing'], [expect.stringMatching(/has left the conversation/)]],
+    ]) {
+      const chat = await escalated(desk());
+      await tell(chat, { type: 'said', text: 'All done' });
+      await chat.say(...texts);
+      expect(await tell(chat, { type: 'finished' })).toEqual(told);
+    }
+  });
+
+  it.each([
+    ['picks up', []],
+    ['answers after taking it', [{ type: 'joined', name: 'Bo' }]],
+  ])('keeps a review open when nobody %s, and tells the customer once', async (_, events) => {
+    const chat = await escalated(reviewAtDesk);
+    for (const event of events) await tell(chat, event);
+    expect(await chat.wait(20 * HOUR)).toEqual([expect.stringMatching(/passed this to/)]);
+    expect(await chat.say('Any news?')).toEqual([expect.stringMatching(/is waiting for/)]);
+    await tell(chat, { type: 'joined', name: 'Ana' });
+    expect(await chat.say('Hello')).toEqual([]);
+    expect(await tell(chat, { type: 'finished', decision: 'yes', apply: true })).toContain('Which city?');
+  });
+
+  it.each(['15m', '3d'])(
+    'withdraws an untaken review when its task expires, with pickup_within %s',
+    async (limit) => {
+      const chat = await escalated(reviewAtDesk, `escalation: { pickup_within: ${limit} }`);
+      expect((await chat.wait(DAY)).at(-1)).toMatch(/in time/);
+      expect(await escalation(chat)).toMatchObject({ status: 'expired', transfer: { end: 'task_closed' } });
+      expect(await status(chat)).toBe('active');
+    },
+  );
+
+  it('silences the rungs of a ladder together, but not a trigger about another message', async () => {
+    const triggers = [
+      'amount > 400',
+      'amount > 1 AND input contains "lawyer"',
+      'amount > 1 AND input contains "press"',
+    ]
+      .map((when) => `\n      - WHEN: ${when}\n        REASON: "Needs a look"`)
+      .join('');
+    const chat = await escalated(desk().replace('triggers:', `triggers:${triggers}`));
+    const actions = [];
+    for (const text of ['my lawyer', 'the press', 'the press']) {
+      await tell(chat, { type: 'finished' });
+      await chat.say(text);
+      actions.push(chat.last.action);
+    }
+    expect(actions).toEqual(['escalate', 'escalate', 'continue']);
+  });
+
+  it('erases the delivery record of a transfer that the session no longer keeps', async () => {
+    const chat = await escalated(desk());
+    const sent = [];
+    const { kind } = chat.runtime.runners.find((runner) => runner.kind.kind === TRANSFER);
+    const { handle } = kind;
+    kind.handle = (work) => (sent.push(`${work.input?.type} ${work.runId.split('/').at(-1)}`), handle(work));
+    for (let more = 0; more < 50; more++) {
+      await chat.send({ type: 'reset' });
+      await chat.say('hi', '500');
+    }
+    await chat.wait(0);
+    expect(sent.filter((each) => each.startsWith('erase'))).toEqual(['erase t1']);
+  });
+
   it('leaves a pause in place when the person leaves with no decision', async () => {
-    const chat = await escalated(
-      agent(
-        'routing: { connection: desk, post_agent: return }\n    on_human_complete:\n      - IF always: CONTINUE',
-      ),
-    );
+    const chat = await escalated(reviewAtDesk);
     await tell(chat, { type: 'finished' });
     expect(await chat.say('thanks')).toEqual([expect.stringMatching(/is waiting for/)]);
   });

@@ -17,21 +17,24 @@ const snapshotOf = (turn: Turn, frame: Frame, paths: string[]): string =>
   JSON.stringify(paths.map((path) => readVariable(turn, frame, path)));
 
 /**
- * Keeps a settled trigger quiet until a variable that it reads changes.
  * Triggers on the very same variables, such as "over 5000" and "over 500", are rungs of one ladder and go quiet together.
+ * One that also reads the message is about something else than its siblings.
  */
+const keyOf = (trigger: Trigger): string =>
+  readsMessage(trigger) ? `when ${trigger.when.source}` : variablesOf(trigger).join();
+
+/** Keeps a settled trigger quiet until a variable that it reads changes. */
 export function mute(turn: Turn, frame: Frame, trigger: Trigger): void {
   const paths = variablesOf(trigger);
   // Each message is a new value.
   if (!paths.length && readsMessage(trigger)) return;
-  frame.muted = { ...frame.muted, [paths.join()]: snapshotOf(turn, frame, paths) };
+  frame.muted = { ...frame.muted, [keyOf(trigger)]: snapshotOf(turn, frame, paths) };
 }
 
 export function isMuted(turn: Turn, frame: Frame, trigger: Trigger): boolean {
   if (!frame.muted) return false;
-  const paths = variablesOf(trigger);
-  if (!paths.length && readsMessage(trigger)) return false;
-  if (frame.muted[paths.join()] === snapshotOf(turn, frame, paths)) return true;
-  delete frame.muted[paths.join()];
+  const key = keyOf(trigger);
+  if (frame.muted[key] === snapshotOf(turn, frame, variablesOf(trigger))) return true;
+  delete frame.muted[key];
   return false;
 }

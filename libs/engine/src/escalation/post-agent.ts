@@ -30,13 +30,15 @@ export function endConversation(turn: Turn, at: number, status: SessionStatus, d
   endSession(turn.session, at, status, disposition);
 }
 
-function applyPostAgent(turn: Turn, task: Transferred, at: number): void {
+function applyPostAgent(turn: Turn, task: Transferred, at: number, isOwedAnswer = false): void {
   const { session } = turn;
   const { id: transferId, postAgent, endDetail, endedAt = at } = task.transfer;
   turn.trace(activeFrame(session), 'post_agent', { transferId, action: postAgent });
   const isReleased = release(turn, task, at);
-  if (postAgent === 'end') endConversation(turn, at, statusAfter(endDetail), 'post_agent');
-  else if (isReleased) session.signOffUntil = endedAt + SIGN_OFF_WINDOW;
+  if (postAgent === 'end') return endConversation(turn, at, statusAfter(endDetail), 'post_agent');
+  if (!isReleased) return;
+  session.signOffUntil = endedAt + SIGN_OFF_WINDOW;
+  if (isOwedAnswer) sayLine(turn, activeFrame(session), 'escalation_left');
 }
 
 export function askForScore(turn: Turn, { survey }: Transfer): void {
@@ -55,6 +57,7 @@ export function finish(
 ): void {
   const { transfer } = task;
   const { decision, fields, reason } = event;
+  const isOwedAnswer = event.crossed || transfer.unansweredSince !== undefined;
   transfer.endDetail = reason;
   endTransfer(turn, transfer, end, at);
   // A reviewer's decision is still awaited, unless the person has made it.
@@ -65,7 +68,8 @@ export function finish(
   } else if (!task.pauses) closeTask(turn, task, 'returned', at);
 
   const usual = turn.program.settings.escalation.survey;
-  if (!event.survey && (!usual || statusAfter(reason) !== 'completed')) return applyPostAgent(turn, task, at);
+  if (!event.survey && (!usual || statusAfter(reason) !== 'completed'))
+    return applyPostAgent(turn, task, at, isOwedAnswer);
   const window = event.survey?.expiresAfter ?? usual?.expires_after ?? SURVEY_WINDOW.usual;
   transfer.status = 'post_agent';
   transfer.survey = {

@@ -27,6 +27,8 @@ export interface Transfer {
   spokeAt?: number;
   /** Since when the customer has been waiting for the person's answer. */
   unansweredSince?: number;
+  /** Nobody attended to it in time, and it waits on for a reviewer. */
+  deferred?: boolean;
   endedAt?: number;
   end?: TransferEnd;
   /** The desk's own words for the end: its end reason, or its error. */
@@ -82,6 +84,8 @@ export const numberOfTask = ({ id }: Task): number => Number(id.slice(id.lastInd
 
 export const isOpen = ({ status }: Pick<Task, 'status'>): boolean =>
   (OPEN_STATUSES as readonly string[]).includes(status);
+
+export const awaitsDecision = (task: Task): boolean => task.pauses === true && isOpen(task);
 
 /** Whether the customer's messages go to the desk. */
 export const isLive = (transfer?: Transfer): transfer is Transfer =>

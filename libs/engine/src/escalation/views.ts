@@ -1,7 +1,7 @@
 import { sessionOfTask, type HumanTask, type TransferRecord } from '@handback/contracts';
 import type { Program } from '@handback/language';
 import { standingOf } from '../sla/clock';
-import { isOpen, type Task, type Transfer, type Transferred } from './task';
+import { awaitsDecision, type Task, type Transfer, type Transferred } from './task';
 
 const iso = (at: number): string => new Date(at).toISOString();
 const isoIfSet = (at?: number): string | undefined => (at === undefined ? undefined : iso(at));
@@ -27,7 +27,7 @@ export function taskView(task: Task): HumanTask {
     fields: resolution?.fields ?? {},
     decisions: task.decisions ?? [],
     customerMessages: task.messages?.map(({ content, at }) => ({ content, timestamp: iso(at) })) ?? [],
-    paused: isOpen(task) && task.pauses === true,
+    paused: awaitsDecision(task),
     level,
     createdAt: iso(task.createdAt),
     dueAt: iso(task.dueAt),

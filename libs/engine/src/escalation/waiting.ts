@@ -1,6 +1,6 @@
 import type { Steps } from '../effect';
 import { sayLine } from '../lines/lines';
-import { scrub } from '../memory/masking';
+import { shownSaid } from '../outcome';
 import { activeFrame, type Utterance } from '../session';
 import type { Turn } from '../turn';
 import { askForScore, closeSurvey, endConversation, isSignOff } from './post-agent';
@@ -46,9 +46,9 @@ export function* interceptMessage(turn: Turn, utterance: Utterance): Steps<boole
   if (transfer?.status === 'post_agent' && (yield* answerSurvey(turn, task as Transferred, utterance)))
     return true;
   if (session.flagged) {
-    const text = scrub(session, utterance.text);
+    const text = shownSaid(turn, { role: 'user', content: utterance.text }).content;
     if (isLive(transfer)) relay(turn, transfer, text);
-    else keep(turn, task, text);
+    if (!isLive(transfer) || transfer.deferred) keep(turn, task, text);
     return true;
   }
   const { signOffUntil = 0 } = session;

@@ -201,7 +201,7 @@ function* fail(turn: Turn, frame: Frame, rule: Constraint, moment: Moment): Step
       frame,
       to: { type: 'goto', step: { text: frame.flow.step, range: rule.range } },
     };
-  else if (then) turn.detour = { frame, to: then };
+  else if (then) turn.detour = { frame, to: then, confirms: true };
   return !continues || collect.length > 0 || then !== undefined;
 }
 

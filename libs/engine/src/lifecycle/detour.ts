@@ -16,6 +16,8 @@ export interface Detour {
   to: Target;
   /** An escalation from a flow step reaches a person; any other only flags the session. */
   fromStep?: boolean;
+  /** A flag is announced to the customer as a full escalation is. */
+  confirms?: boolean;
 }
 
 export function* takeDetour(turn: Turn): Steps {
@@ -35,7 +37,7 @@ export function* takeDetour(turn: Turn): Steps {
     if (route) yield* handOff(turn, frame, route, turn.utterance, { finished: false });
   } else if (to.type === 'complete') yield* complete(turn, frame, completionOf(turn, frame, 'terminal_step'));
   else if (detour.fromStep) yield* escalate(turn, frame, to);
-  else yield* flag(turn, frame, to.reason, { priority: to.priority });
+  else yield* flag(turn, frame, to.reason, { priority: to.priority, confirms: detour.confirms });
   yield* takeDetour(turn);
   if (!turn.hasReplied && !hasEnded(session)) sayLine(turn, frame, 'error_default');
 }

@@ -113,7 +113,7 @@ describe('constraints', () => {
     ['HANDOFF Groups', ['Groups here.']],
     ['GOTO bye', ['Bye.']],
     ['GOTO ask', ['How many?']],
-    ['ESCALATE "Too many"', [expect.stringContaining('[HUMAN AGENT]')]],
+    ['ESCALATE "Too many"', [expect.stringContaining('I have passed this to')]],
   ])('runs ON_FAIL: %s', async (onFail, replies) => {
     for (const before of ['', ' BEFORE calling reserve']) {
       const chat = await withTool(rule(`REQUIRE canoes <= 5${before}`, onFail));

@@ -21,6 +21,8 @@ export const GERMAN: Translation = {
   escalation_no_pickup:
     'Leider ist gerade niemand aus unserem Team frei. Bitte versuchen Sie es später noch einmal.',
   escalation_no_reply: 'Unser Team antwortet leider nicht mehr, daher bin ich wieder für Sie da.',
+  escalation_left:
+    'Unser Team hat das Gespräch verlassen, daher bin ich wieder für Sie da. Falls noch etwas offen ist, fragen Sie bitte noch einmal.',
   survey_question:
     'Wie war das Gespräch mit unserem Team? Bitte antworten Sie mit einer Zahl von 1 (schlecht) bis 5 (sehr gut).',
   survey_thanks: 'Danke für Ihre Rückmeldung.',

@@ -19,6 +19,8 @@ export const ENGLISH = {
   escalation_closed: 'Sorry, our team is away at the moment. They are back on {{opens_at}}.',
   escalation_no_pickup: 'Sorry, nobody on our team is free just now. Please try again later.',
   escalation_no_reply: 'Sorry, our team has stopped answering, so you are back with me.',
+  escalation_left:
+    'Our team has left the conversation, so you are back with me. If you still need an answer, please ask again.',
   survey_question:
     'How was your conversation with our team? Please reply with a number from 1 (poor) to 5 (great).',
   survey_thanks: 'Thank you for your feedback.',

@@ -20,6 +20,8 @@ export const SPANISH: Translation = {
   escalation_closed: 'Lo siento, nuestro equipo no está ahora. Vuelve el {{opens_at}}.',
   escalation_no_pickup: 'Lo siento, ahora no hay nadie libre en nuestro equipo. Inténtelo más tarde.',
   escalation_no_reply: 'Lo siento, nuestro equipo ha dejado de responder, así que vuelvo a atenderle yo.',
+  escalation_left:
+    'Nuestro equipo ha salido de la conversación, así que vuelvo a atenderle yo. Si aún necesita una respuesta, pregunte de nuevo.',
   survey_question:
     '¿Qué tal fue la conversación con nuestro equipo? Responda con un número del 1 (mal) al 5 (excelente).',
   survey_thanks: 'Gracias por su opinión.',

@@ -21,6 +21,8 @@ export const FRENCH: Translation = {
   escalation_closed: 'Désolé, notre équipe est absente. Elle sera de retour {{opens_at}}.',
   escalation_no_pickup: 'Désolé, personne n’est disponible pour le moment. Veuillez réessayer plus tard.',
   escalation_no_reply: 'Désolé, notre équipe ne répond plus ; je reprends donc la conversation.',
+  escalation_left:
+    'Notre équipe a quitté la conversation ; je la reprends donc. Si vous attendez encore une réponse, posez à nouveau votre question.',
   survey_question:
     'Comment s’est passé votre échange avec notre équipe ? Répondez par un chiffre de 1 (mauvais) à 5 (excellent).',
   survey_thanks: 'Merci pour votre avis.',

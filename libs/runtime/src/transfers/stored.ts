@@ -14,11 +14,9 @@ import type { Heard, Link } from './adapter';
 export type TransferInput =
   | DeskCommand
   /** A verified callback came in on this connection. */
-  | { type: 'callback'; connection: string; events: Heard[] }
-  /** The session is gone. */
-  | { type: 'erase' };
+  | { type: 'callback'; connection: string; events: Heard[] };
 
-export type Delivery = DeskCommand | { type: 'brief'; opening: DeskOpening };
+export type Delivery = Exclude<DeskCommand, { type: 'erase' }> | { type: 'brief'; opening: DeskOpening };
 
 /** What has come from the desk. */
 export interface Inbound {
@@ -42,6 +40,8 @@ export interface StoredTransfer {
   link?: Link;
   backlog: Backlog<Delivery>;
   inbound: Inbound;
+  /** A customer's message found that the person had finished. */
+  crossed?: true;
   /** A score that overtook the finish. */
   survey?: DeskEvent;
 }

@@ -107,8 +107,10 @@ export class Transfer {
         this.events.push({ type: 'refused', id: 'refused', message: settled.reason });
       state.phase = 'over';
       backlog.items = backlog.items.filter(({ type }) => type !== 'message');
-    } else if (settled.receipt === 'gone') inbound.readAt = work.at;
-    else if (item.type === 'open' || item.type === 'brief') {
+    } else if (settled.receipt === 'gone') {
+      state.crossed = true;
+      inbound.readAt = work.at;
+    } else if (item.type === 'open' || item.type === 'brief') {
       state.link ??= settled.receipt;
       if (item.type === 'open' && adapter.brief) backlog.items.unshift({ type: 'brief', opening: item });
       else if (state.phase === 'opening') {
@@ -124,7 +126,7 @@ export class Transfer {
     const { state } = this;
     for (const event of release(state.inbound, read, count)) {
       if (event.type === 'survey') state.survey = event;
-      else this.events.push(event);
+      else this.events.push(event.type === 'finished' ? { ...event, crossed: state.crossed } : event);
       if (event.type === 'finished' || event.type === 'refused') state.phase = 'over';
     }
     if (state.survey && state.phase === 'over') {
