@@ -1,6 +1,8 @@
+import type { Readable } from 'node:stream';
 import type { ChatReply } from '@handback/contracts';
 import { Pool } from 'undici';
 import { ADMIN_KEY } from '../test/support/stack';
+import { check } from './figures';
 import type { Say } from './load';
 
 const HEADERS = ['authorization', `Bearer ${ADMIN_KEY}`, 'content-type', 'application/json'];
@@ -30,6 +32,18 @@ export class Api {
     const text = Buffer.concat(chunks).toString();
     if (status >= 300) throw new Error(`${path} answered ${status}: ${text}`);
     return JSON.parse(text) as T;
+  }
+
+  /** The body of a GET, which lasts until `close`. */
+  async stream(path: string): Promise<Readable> {
+    const { statusCode, body } = await this.pool.request({
+      method: 'GET',
+      path,
+      headers: HEADERS,
+      bodyTimeout: 0,
+    });
+    check(statusCode, 200);
+    return body.on('error', () => undefined);
   }
 
   chat(projectId: string, message: string, sessionId?: string): Promise<ChatReply> {

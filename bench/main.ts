@@ -6,10 +6,30 @@ import {
   startServers,
   type PrivateServers,
 } from '../test/support/private-servers';
+import { delegates } from './delegates';
+import { deskRelay } from './desk-relay';
+import { executors } from './executors';
+import { longConversation } from './long-conversation';
 import type { Scenario } from './scenario';
 import { sideBySide } from './side-by-side';
+import { slowModel } from './slow-model';
+import { startUp } from './start-up';
+import { steadyLoad } from './steady-load';
+import { storedSessions } from './stored-sessions';
+import { tasks } from './tasks';
 
-const SCENARIOS: Scenario[] = [sideBySide];
+const SCENARIOS: Scenario[] = [
+  sideBySide,
+  longConversation,
+  storedSessions,
+  slowModel,
+  delegates,
+  tasks,
+  deskRelay,
+  executors,
+  startUp,
+  steadyLoad,
+];
 
 /** A rewrite of the append-only file would take a core from whichever setup it fell on. */
 const REDIS = ['--appendonly', 'yes', '--appendfsync', 'everysec', '--auto-aof-rewrite-percentage', '0'];
