@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 rmSync('dist/chunks', { recursive: true, force: true });
@@ -7,6 +7,7 @@ rmSync('dist/chunks', { recursive: true, force: true });
 await build({
   entryPoints: {
     handback: 'apps/cli/src/main.ts',
+    schemas: 'apps/cli/src/schemas.ts',
     'bench/main': 'bench/main.ts',
     'faults/main': 'test/faults/main.ts',
   },
@@ -21,3 +22,7 @@ await build({
   tsconfig: 'tsconfig.base.json',
   logLevel: 'warning',
 });
+
+const { schemaFiles } = await import('../dist/schemas.js');
+mkdirSync('dist/schemas', { recursive: true });
+for (const [name, json] of Object.entries(schemaFiles())) writeFileSync(`dist/schemas/${name}`, json);

@@ -19,14 +19,15 @@ export interface Project extends CheckedProject {
   sources: Sources;
 }
 
-const SOURCE_FOLDER = /^(agents|locales|tools)$/i;
+export const SOURCE_FOLDER = /^(agents|locales|tools)$/i;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
-function sourceFiles(dir: string): string[] {
+/** The files at the top of `dir` and anywhere within its `folders` that fit one of the patterns. */
+function filesOf(dir: string, folders: RegExp, patterns: RegExp[]): string[] {
   const paths = readdirSync(dir).flatMap((name) =>
-    SOURCE_FOLDER.test(name) && isFolder(join(dir, name))
+    folders.test(name) && isFolder(join(dir, name))
       ? readdirSync(join(dir, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path))
       : name,
   );
@@ -35,23 +36,18 @@ function sourceFiles(dir: string): string[] {
     .map((path) => path.replaceAll(sep, '/'))
     .filter(
       (path) =>
-        !path.includes('/.') &&
-        SOURCE_PATTERNS.some((pattern) => pattern.test(path)) &&
-        !isFolder(join(dir, path)),
+        !path.includes('/.') && patterns.some((pattern) => pattern.test(path)) && !isFolder(join(dir, path)),
     );
 }
 
-export function readProject(dir: string): Project {
-  if (!isFolder(dir))
-    throw new UsageError(`${dir} is not a folder. Name a project's folder: the one that holds agents/.`);
+function readFiles(dir: string, files: string[], report: Report): Sources {
   const sources: Sources = {};
-  const unreadable = new Report();
-  for (const file of sourceFiles(dir)) {
+  for (const file of files) {
     const bytes = readFileSync(join(dir, file));
     try {
       sources[file] = utf8.decode(bytes);
     } catch {
-      unreadable.error(
+      report.error(
         'NOT_UTF8',
         startOf(file),
         'This file is not UTF-8 text.',
@@ -59,6 +55,18 @@ export function readProject(dir: string): Project {
       );
     }
   }
+  return sources;
+}
+
+/** Tests are no part of a project's version. */
+export const readTestFiles = (dir: string, report: Report): Sources =>
+  readFiles(dir, filesOf(dir, /^tests$/i, [/^tests\/.+\.ya?ml$/i]).sort(), report);
+
+export function readProject(dir: string): Project {
+  if (!isFolder(dir))
+    throw new UsageError(`${dir} is not a folder. Name a project's folder: the one that holds agents/.`);
+  const unreadable = new Report();
+  const sources = readFiles(dir, filesOf(dir, SOURCE_FOLDER, SOURCE_PATTERNS), unreadable);
   const { program, diagnostics } = checkProject(sources);
   // With a file missing, most other errors would be its echo.
   return {

@@ -23,6 +23,13 @@ const program = new Command('handback')
   .version(version);
 
 program
+  .command('init')
+  .description('make a small project with a test')
+  .argument('<dir>', 'its folder')
+  .option('--schemas', 'only write the JSON Schemas, for a project that exists')
+  .action(async (dir, options) => (await import('./commands/init')).init(dir, options));
+
+program
   .command('check')
   .description("report a project's mistakes")
   .argument('<dir>', "the project's folder")
@@ -43,6 +50,15 @@ program
   .argument('<dir>', "the project's folder")
   .option('--trace', "show each turn's trace events")
   .action(async (dir, options) => (await import('./commands/chat')).chat(dir, options));
+
+program
+  .command('test')
+  .description("run a project's conversation tests")
+  .argument('<dirs...>', 'project folders, or folders of projects')
+  .option('--grep <text>', "only the tests with this text in their name or their file's")
+  .option('--junit <file>', 'also write the results as JUnit XML')
+  .option('--live', "ask the project's real model")
+  .action(async (dirs, options) => (await import('./commands/test')).test(dirs, options));
 
 program
   .command('serve')

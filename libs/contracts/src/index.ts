@@ -9,6 +9,7 @@ export * from './duration';
 export * from './environment';
 export * from './errors';
 export * from './names';
+export * from './scenario';
 export * from './settings/connections';
 export * from './settings/escalation';
 export * from './settings/settings';

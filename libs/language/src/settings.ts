@@ -1,6 +1,6 @@
 import { Settings } from '@handback/contracts';
-import { isMap, isScalar, LineCounter, parseDocument } from 'yaml';
-import type { ZodType } from 'zod';
+import { isMap, isScalar, LineCounter, parseDocument, type Document, type Node } from 'yaml';
+import { toJSONSchema, type core, type ZodType } from 'zod';
 import { didYouMean, startOf, type Range, type Report } from './diagnostic';
 
 export const SETTINGS_FILE = 'handback.yaml';
@@ -18,6 +18,38 @@ const asMeant = (source: string): string =>
     .replace(/\r(?!\n)/g, '\n')
     .replace(/^[ \u00a0-]*(?:[\w.]+:[ \u00a0]+)?/gm, (lead) => lead.replaceAll('\u00a0', ' '));
 
+export type Complain = (node: Node, message: string, hint: string) => void;
+
+/** Of a union's complaints, those of the one form that the value was plainly meant to have. */
+function meant(issue: core.$ZodIssue): core.$ZodIssue[] {
+  if (issue.code !== 'invalid_union' || !issue.errors.length) return [issue];
+  const isOtherForm = ({ code, path }: core.$ZodIssue): boolean =>
+    !path.length && ['invalid_type', 'invalid_value', 'invalid_union'].includes(code);
+  const forms = issue.errors.map((issues) => issues.flatMap(meant));
+  const [form, other] = forms.filter((issues) => !issues.some(isOtherForm));
+  if (form && !other) return form.map((each) => ({ ...each, path: [...issue.path, ...each.path] }));
+  const wanted = forms
+    .flat()
+    .map(({ message }) => message.replace(/^Invalid \w+: expected |, received .*/g, ''));
+  const isOwn = issue.message !== 'Invalid input';
+  return [
+    form || isOwn
+      ? issue
+      : { ...issue, message: `Invalid input: expected ${[...new Set(wanted)].join(', or ')}` },
+  ];
+}
+
+/** Every key that the schema has, at any depth. */
+function keysOf(schema: ZodType): string[] {
+  const keys: string[] = [];
+  toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    override: ({ jsonSchema }) => keys.push(...Object.keys(jsonSchema.properties ?? {})),
+  });
+  return keys;
+}
+
 /** Reads YAML or JSON against a schema, and reports each mistake at its place. */
 export function readYaml<T>(
   file: string,
@@ -25,7 +57,7 @@ export function readYaml<T>(
   schema: ZodType<T>,
   code: string,
   report: Report,
-  knownKeys: string[] = [],
+  prepare?: (document: Document, complain: Complain) => void,
 ): YamlFile<T> {
   const lineCounter = new LineCounter();
   const document = parseDocument(asMeant(source), { lineCounter, prettyErrors: false });
@@ -57,6 +89,10 @@ export function readYaml<T>(
     );
   if (document.errors.length) return { placeOf };
 
+  prepare?.(document, ({ range }, message, hint) =>
+    report.error(code, rangeAt(range?.[0] ?? 0, range?.[1] ?? 0), message, hint),
+  );
+
   let data: unknown;
   try {
     data = document.toJS();
@@ -66,7 +102,9 @@ export function readYaml<T>(
     return { placeOf };
   }
   const result = schema.safeParse(data ?? {});
-  for (const issue of result.error?.issues ?? []) {
+  const issues = result.error?.issues.flatMap(meant) ?? [];
+  const knownKeys = issues.length ? keysOf(schema) : [];
+  for (const issue of issues) {
     if (issue.code !== 'unrecognized_keys')
       report.error(code, placeOf(...issue.path), `${issue.path.join('.') || file}: ${issue.message}`);
     else
@@ -75,11 +113,11 @@ export function readYaml<T>(
           code,
           placeOf(...issue.path, key),
           `"${key}" is not a known key here.`,
-          didYouMean(key, knownKeys) ?? 'Check its spelling and its indent.',
+          (!knownKeys.includes(key) && didYouMean(key, knownKeys)) || 'Check its spelling and its indent.',
         );
   }
   return { value: result.data, placeOf };
 }
 
 export const readSettings = (source: string, report: Report): YamlFile<Settings> =>
-  readYaml(SETTINGS_FILE, source, Settings, 'INVALID_SETTINGS', report, Object.keys(Settings.shape));
+  readYaml(SETTINGS_FILE, source, Settings, 'INVALID_SETTINGS', report);

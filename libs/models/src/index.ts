@@ -1,2 +1,3 @@
 export { ask, type Connection } from './ask';
-export { read } from './read';
+export { read, readWith } from './read';
+export { fromReads } from './reads';

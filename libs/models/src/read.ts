@@ -1,4 +1,5 @@
 import type {
+  Answered,
   Consultation,
   Consulted,
   ModelReply,
@@ -11,6 +12,7 @@ import type { Field } from '@handback/language';
 import { readAnswer, understandByWords } from '@handback/understanding';
 import { ask, type Connection } from './ask';
 import { ModelReading, readingPrompt } from './reading-prompt';
+import { toReads } from './reads';
 import { Malformed } from './request';
 
 const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -96,25 +98,34 @@ function understandingOf(share: Share, reading: ModelReading, words: Understandi
 }
 
 /** Reads a message for every agent that it may reach, in one call. Without an answer, the built-in understanding stands. */
-export async function read(
-  connection: Connection,
+export async function readWith(
   consultation: Consultation,
+  answer: () => Promise<Answered<ModelReading>>,
 ): Promise<Understanding & Consulted> {
   const [own, ...others] = consultation.shares;
   const words = understandByWords(own.question);
   if (isBareAnswer(own.question, words)) return words;
 
-  const prompt = readingPrompt(consultation);
-  const { reply, attempts } = await ask(connection, {
-    operation: 'extraction',
-    prompt,
-    schema: ModelReading,
-    read: parse,
-  });
+  const { reply, attempts } = await answer();
   if (!reply) return { ...words, attempts };
   const ahead = others.map((share) => [
     share.question.agent.name.text,
     understandingOf(share, reply, understandByWords(share.question)),
   ]);
-  return { ...understandingOf(own, reply, words), ahead: Object.fromEntries(ahead), attempts };
+  return {
+    ...understandingOf(own, reply, words),
+    ahead: Object.fromEntries(ahead),
+    attempts,
+    reads: toReads(reply, consultation),
+  };
 }
+
+export const read = (connection: Connection, consultation: Consultation): ReturnType<typeof readWith> =>
+  readWith(consultation, () =>
+    ask(connection, {
+      operation: 'extraction',
+      prompt: readingPrompt(consultation),
+      schema: ModelReading,
+      read: parse,
+    }),
+  );

@@ -26,3 +26,6 @@ export { openKey, pruneTotals, readField } from './sla/totals';
 export { rollbackTarget, type Deploy } from './projects';
 export { delegateOutcome, taskTallies } from './sla/tallies';
 export type { CommittedTurn } from './news';
+export { understand } from './effects/models';
+export { PERFORMERS } from './effects/performers';
+export { waitsOf } from './remote/performers';

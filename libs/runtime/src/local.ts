@@ -18,14 +18,17 @@ const KINDS: ((runtime: Runtime) => RunKind<unknown, unknown>)[] = [
 
 /** A whole runtime in memory, with no server: what `chat` and `test` run on. */
 export async function openLocal(
-  options: Pick<RuntimeOptions, 'log' | 'now' | 'performers'>,
+  options: Pick<RuntimeOptions, 'log' | 'now' | 'performers'> & { secret?: string },
 ): Promise<Runtime> {
   const adapters = await openEmbedded(':memory:', (err, source) => options.log.error({ err }, source));
   const { HANDBACK_DELEGATE_TIMEOUT } = process.env;
   const runtime = new Runtime({
     ...options,
     adapters,
-    environment: { ...Environment.parse({ HANDBACK_DELEGATE_TIMEOUT }), HANDBACK_SECRET: randomUUID() },
+    environment: {
+      ...Environment.parse({ HANDBACK_DELEGATE_TIMEOUT }),
+      HANDBACK_SECRET: options.secret ?? randomUUID(),
+    },
   });
   for (const kindOf of KINDS) {
     const runner = runtime.drive(kindOf(runtime));

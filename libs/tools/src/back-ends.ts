@@ -26,7 +26,7 @@ export const OUTCOME_UNKNOWN: ToolError = {
 /** These say nothing of what became of an earlier attempt. */
 const TURNED_AWAY = ['rate_limit', 'auth_failure', 'circuit_open'];
 
-const samplesOf = ({ sample_results: samples }: Settings, { name }: Tool): Sample[] | undefined =>
+export const samplesOf = ({ sample_results: samples }: Settings, { name }: Tool): Sample[] | undefined =>
   Object.hasOwn(samples, name.text) ? samples[name.text] : undefined;
 
 /** Whether a call can change anything outside. */

@@ -1,3 +1,4 @@
+import type { Reads } from '@handback/contracts';
 import {
   fieldsOf,
   holds,
@@ -45,6 +46,8 @@ export interface Consultation {
 export interface Consulted {
   ahead?: Record<string, Understanding>;
   attempts?: Attempt[];
+  /** What the model answered, for the trace. */
+  reads?: Reads;
   /** The sensitive values that the message offers unasked. No model saw it. */
   offered?: { value?: Value; masking: Masking }[];
 }
@@ -157,12 +160,13 @@ export function* consult(
           shares: [own, ...sharesAhead(turn, utterance, question)],
         }
       : undefined;
-  const { ahead, attempts, offered, ...understanding } = yield* understandEffect.perform(frame.agent, {
+  const { ahead, attempts, reads, offered, ...understanding } = yield* understandEffect.perform(frame.agent, {
     ...question,
     sensitive: utterance.sensitive ? undefined : sensitiveFieldsOf(program),
     consultation,
   });
   account(turn, frame, 'extraction', attempts);
+  if (reads) turn.trace(frame, 'llm_reading', reads);
   Object.assign(utterance.understood, ahead);
   if (offered) utterance.withheld = true;
   // The whole text is a secret too, since a route may copy it into a variable.

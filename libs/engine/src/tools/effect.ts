@@ -19,6 +19,8 @@ export interface ToolError {
 }
 
 export type ToolReply = ({ result: Value } | { error: ToolError }) & {
+  /** The result is one from a trace, and so already in the shape that the tool gives it. */
+  processed?: boolean;
   attempts?: number;
   latencyMs?: number;
 };

@@ -30,7 +30,7 @@ function outcomeOf(turn: Turn, frame: Frame, tool: Tool, args: Arguments, reply:
     tool.scrubSecrets === false ? value : (scrubCredentials(value as Value) as T);
   if ('error' in reply) return failure(scrubbed(reply.error));
   const result = scrubbed(reply.result);
-  const reshape = tool.process?.result;
+  const reshape = reply.processed ? undefined : tool.process?.result;
   const reshaped = reshape?.evaluate(
     scopeOf(turn, frame, { locals: { result, params: plainArguments(args) } }),
   );

@@ -7,6 +7,7 @@ import {
   type Prompt,
   type Question,
   type Said,
+  type Consultation,
   type Consulted,
   type Understanding,
 } from '@handback/engine';
@@ -35,13 +36,19 @@ const secretsIn = ({ sensitive = [], ...question }: Question): NonNullable<Consu
     });
   });
 
-async function understand(question: Question, context: TurnContext): Promise<Understanding & Consulted> {
+type Read = (consultation: Consultation) => Promise<(Understanding & Consulted) | undefined>;
+
+/** `read` has a model read the message. It is not called for one that offers a secret. */
+export async function understand(question: Question, read: Read): Promise<Understanding & Consulted> {
   const offered = question.sensitive ? secretsIn(question) : [];
   if (offered.length) return { ...understandByWords(question), offered };
-  if (!question.consultation) return understandByWords(question);
-  const { read } = await import('@handback/models');
-  return read(connectionOf(context), question.consultation);
+  return (question.consultation && (await read(question.consultation))) ?? understandByWords(question);
 }
+
+const readByModel =
+  (context: TurnContext): Read =>
+  async (consultation) =>
+    (await import('@handback/models')).read(connectionOf(context), consultation);
 
 async function reason(prompt: Prompt, context: TurnContext): Promise<Answered> {
   const { ask } = await import('@handback/models');
@@ -69,7 +76,9 @@ async function latestMessages(count: number, { runtime, work }: TurnContext): Pr
 
 /** The SDK is loaded by the first turn that needs a model. */
 export const MODEL_PERFORMERS: Performer[] = [
-  performer(understandEffect, (question, step, context) => step.read(() => understand(question, context))),
+  performer(understandEffect, (question, step, context) =>
+    step.read(() => understand(question, readByModel(context))),
+  ),
   performer(reasonEffect, (prompt, step, context) => step.read(() => reason(prompt, context))),
   performer(historyEffect, ({ count }, step, context) => step.read(() => latestMessages(count, context))),
 ];

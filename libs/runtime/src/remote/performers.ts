@@ -1,4 +1,4 @@
-import { SECOND } from '@handback/contracts';
+import { SECOND, type Environment } from '@handback/contracts';
 import { remoteLookEffect, remoteSendEffect, type RemoteMessage, type RemoteReply } from '@handback/engine';
 import { performer, type Performer, type TurnContext } from '../effects/perform';
 import { refOf, SESSION_TIMEOUTS } from '../sessions/stored';
@@ -12,18 +12,26 @@ const CUT_OFF: RemoteReply = {
   cause: 'The message was cut off, and its outcome is unknown. It was not sent again.',
 };
 
+/** How long the exchange may take, and how long its callback may. */
+export function waitsOf(
+  { async, isErrand, timeout }: RemoteMessage,
+  { HANDBACK_DELEGATE_TIMEOUT, HANDBACK_REMOTE_MAX_WAIT: maxWait }: Environment,
+): { timeout: number; wait: number } {
+  return {
+    timeout: Math.min(timeout ?? (isErrand ? HANDBACK_DELEGATE_TIMEOUT : DEFAULT_TIMEOUT), maxWait),
+    wait: Math.min(async?.wait ?? 0, maxWait),
+  };
+}
+
 async function send(
   message: RemoteMessage,
   stepId: string,
   { runtime, program, work }: TurnContext,
 ): Promise<RemoteReply> {
   const { vault, timers, now, environment } = runtime;
-  const { HANDBACK_PUBLIC_URL: publicUrl, HANDBACK_REMOTE_MAX_WAIT: maxWait } = environment;
-  const {
-    async,
-    isErrand,
-    timeout = isErrand ? environment.HANDBACK_DELEGATE_TIMEOUT : DEFAULT_TIMEOUT,
-  } = message;
+  const { HANDBACK_PUBLIC_URL: publicUrl } = environment;
+  const { async } = message;
+  const { timeout, wait } = waitsOf(message, environment);
   if (async && !publicUrl)
     return {
       state: 'unreachable',
@@ -36,11 +44,10 @@ async function send(
     settings: program.settings,
     signal: work.signal,
     messageId: vault.sign('remote message', stepId).toString('hex', 0, 16),
-    timeout: Math.min(timeout, maxWait),
+    timeout,
     callback: async && publicUrl ? callbackOf(vault, publicUrl, refOf(work.runId), async.ticket) : undefined,
   });
   if (!async) return reply;
-  const wait = Math.min(async.wait, maxWait);
   const deadline = now() + wait;
   // The deadline goes in the session's state. The job only makes it fire on time.
   timers.set(SESSION_TIMEOUTS, stepId, work.runId, wait);

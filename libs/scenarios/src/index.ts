@@ -1,0 +1,3 @@
+export * from './coverage';
+export * from './read';
+export * from './run';
