@@ -1,5 +1,5 @@
 import { connect } from 'amqplib';
-import { Redis } from 'ioredis';
+import { Cluster, Redis } from 'ioredis';
 
 export type Mode = 'embedded' | 'cluster';
 
@@ -11,17 +11,24 @@ export const clusterUrls = (): { REDIS_URL: string; AMQP_URL: string } => ({
   AMQP_URL: process.env['AMQP_URL'] ?? '',
 });
 
+/** A client for one server, or for the Redis Cluster that it belongs to. */
+export async function openRedis(url: string): Promise<Redis | Cluster> {
+  const first = new Redis(url);
+  if (!(await first.info('cluster')).includes('cluster_enabled:1')) return first;
+  first.disconnect();
+  const cluster = new Cluster([url], { lazyConnect: true });
+  await cluster.connect();
+  return cluster;
+}
+
 /** Calls `visit` with each key of a namespace, and the node that holds it. */
 export async function visitKeys(
   url: string,
   namespace: string,
   visit: (node: Redis, key: string) => Promise<unknown>,
 ): Promise<void> {
-  const first = new Redis(url);
-  const isCluster = (await first.info('cluster')).includes('cluster_enabled:1');
-  const slots = isCluster ? await first.cluster('SLOTS') : [];
-  const primaries = new Set(slots.map(([, , primary]) => `redis://${primary?.[0]}:${primary?.[1]}`));
-  const nodes = isCluster ? [...primaries].map((primary) => new Redis(primary)) : [first];
+  const redis = await openRedis(url);
+  const nodes = redis instanceof Cluster ? redis.nodes('master') : [redis];
   try {
     for (const node of nodes)
       for await (const keys of node.scanStream({ match: `${namespace}:*`, count: 10_000 }) as AsyncIterable<
@@ -29,7 +36,7 @@ export async function visitKeys(
       >)
         await Promise.all(keys.map((key) => visit(node, key)));
   } finally {
-    for (const node of [first, ...nodes]) node.disconnect();
+    redis.disconnect();
   }
 }
 
