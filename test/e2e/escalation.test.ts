@@ -1,6 +1,13 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeBothModes, handback, sourcesOf, Stack } from '@handback/testing';
+import {
+  describeBothModes,
+  eventually,
+  handback,
+  RecordingServer,
+  sourcesOf,
+  Stack,
+} from '@handback/testing';
 
 const corpus = process.env.HANDBACK_CORPUS ?? '';
 const describeCorpus = corpus ? describe : describe.skip;
@@ -34,12 +41,25 @@ const DESK = `
     routing: { connection: desk, queue: front, post_agent: end }
 `;
 
+const tickets = new RecordingServer();
+const ticketing = () => `${LOANS.replace('on_human_complete:', 'CONNECTOR_ACTION: open_ticket\n    $&')}
+  TOOLS:
+    open_ticket(task_id: string) -> {id: string}
+      description: "Open a ticket"
+      type: http
+      method: POST
+      endpoint: "${tickets.url}/tickets"
+      idempotency_header: Idempotency-Key
+      confirm: never
+`;
+
 describeBothModes('escalation over HTTP', (mode) => {
   let stack: Stack;
   beforeAll(() => {
     stack = new Stack(mode)
       .add('loans', sourcesOf(LOANS))
       .add('hurried', sourcesOf(LOANS, { settings: 'sla: { due: 1500ms }' }))
+      .add('ticketed', sourcesOf(ticketing()))
       .add('help', sourcesOf(DESK))
       .add('examples/support-desk');
     if (corpus) for (const name of [RETURN, END, REVIEW]) stack.add(join(corpus, name));
@@ -83,6 +103,25 @@ describeBothModes('escalation over HTTP', (mode) => {
     expect((await chat.transcript()).at(-1)).toBe('[Human Agent Ana]: yes');
     expect((await act('cancel')).body.error.code).toBe('ESCALATION_ALREADY_RESOLVED');
     expect((await stack.call('GET', `${tasks}/nothing`)).status).toBe(404);
+  });
+
+  it('goes on while CONNECTOR_ACTION is under way, and gives each task its own ticket', async () => {
+    tickets.answer('hang');
+    const chat = await session('ticketed', 'hi');
+    const { taskId } = (await chat.get('/escalation')).data;
+    const first = await eventually(() => tickets.requests[0]);
+    expect((await chat.say('hello')).response).toBe('waiting');
+    await chat.post('/reset');
+    await chat.say('hi');
+    const second = await eventually(() => tickets.requests[1]);
+    expect(second.headers['idempotency-key']).not.toBe(first.headers['idempotency-key']);
+    first.response.writeHead(200, { 'content-type': 'application/json' }).end('{"id": "T-1"}');
+    const task = () => stack.call('GET', `/api/projects/ticketed/human-tasks/${taskId}`);
+    expect(await eventually(async () => (await task()).body.data.ticket)).toEqual({ id: 'T-1' });
+    second.response.writeHead(400).end();
+    const traced = async () => (await chat.get('/traces?eventType=escalation_connector_action')).total;
+    await eventually(async () => (await traced()) === 2);
+    expect((await chat.get('/escalation')).data.ticket).toBeUndefined();
   });
 
   it('lets exactly one of many answers win', async () => {

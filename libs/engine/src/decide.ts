@@ -3,6 +3,7 @@ import { runAgent } from './agent-turn';
 import { fireDeadlines } from './deadlines';
 import type { Steps } from './effect';
 import { abandonEscalation } from './escalation/close';
+import { takeConnectorResult } from './escalation/connector';
 import { takeDeskEvent } from './escalation/desk';
 import { takeTaskCommand } from './escalation/inbox';
 import { interceptMessage } from './escalation/waiting';
@@ -56,6 +57,8 @@ function* take(turn: Turn, input: Input): Steps {
     case 'task':
       turn.answer = yield* takeTaskCommand(turn, input.command, input.taskId);
       return;
+    case 'connector_result':
+      return takeConnectorResult(turn, input);
     case 'remote_callback':
       return yield* takeCallback(turn, input.ticket);
     case 'reset':

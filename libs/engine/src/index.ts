@@ -1,6 +1,7 @@
 export { nextDeadline } from './deadlines';
 export * from './decide';
 export * from './effect';
+export { runConnectorAction, type ConnectorResult } from './escalation/connector';
 export type { TaskCommand } from './escalation/inbox';
 export * from './escalation/task';
 export { taskView, transferView } from './escalation/views';

@@ -1,5 +1,6 @@
 import type { DeskEvent, NewSession } from '@handback/contracts';
 import type { Values } from '@handback/language';
+import type { ConnectorResult } from './escalation/connector';
 import type { TaskCommand } from './escalation/inbox';
 
 /** What a session starts from. */
@@ -17,6 +18,7 @@ export type Input =
   | { type: 'desk'; transferId?: string; event: DeskEvent; direct?: boolean }
   /** Without `taskId`, it is about the latest task. */
   | { type: 'task'; taskId?: string; command: TaskCommand }
+  | ({ type: 'connector_result' } & ConnectorResult)
   /** A remote child says that its task has news. */
   | { type: 'remote_callback'; ticket: string }
   /** Time has passed, and nothing else has happened. */

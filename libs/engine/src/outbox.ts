@@ -32,6 +32,8 @@ export type Outgoing =
       /** The engine holds neither the transcript nor the version, so the runtime adds them. */
       command: Exclude<DeskCommand, DeskOpening> | Omit<DeskOpening, 'history' | 'version'>;
     }
+  /** The task's `CONNECTOR_ACTION` is to run. */
+  | { to: 'connector'; task: Task }
   | TaskNews;
 
 export function announceTask(

@@ -12,6 +12,7 @@ export * from './sessions/session-run';
 export * from './sessions/stored';
 export * from './sessions/views';
 export * from './sessions/drafts';
+export { CONNECTOR_ACTION, connectorRun } from './tasks/connector-run';
 export * from './transfers/adapter';
 export { pieces } from './transfers/inbound';
 export { connectionKey, linkKey, type TransferInput } from './transfers/stored';

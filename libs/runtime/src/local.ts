@@ -6,6 +6,7 @@ import { delegateRun } from './delegates/delegate-run';
 import { memoryRun } from './memory/memory-run';
 import { Runtime, type RuntimeOptions } from './runtime';
 import { sessionRun } from './sessions/session-run';
+import { connectorRun } from './tasks/connector-run';
 import { transferRun } from './transfers/transfer-run';
 
 /** The kinds of run that a conversation needs wherever it is held. */
@@ -14,6 +15,7 @@ const KINDS: ((runtime: Runtime) => RunKind<unknown, unknown>)[] = [
   delegateRun,
   memoryRun,
   transferRun,
+  connectorRun,
 ];
 
 /** A whole runtime in memory, with no server: what `chat` and `test` run on. */

@@ -125,6 +125,5 @@ export function abandonEscalation(turn: Turn): void {
   const { transfer } = task;
   if (transfer?.status === 'post_agent') transfer.status = 'ended';
   if (isLive(transfer)) endTransfer(turn, transfer, 'session_closed');
-  task.connectorDue = undefined;
   closeTask(turn, task, 'cancelled');
 }

@@ -3,7 +3,6 @@ import type { Program } from '@handback/language';
 import type { Deadline } from '../deadlines';
 import type { Session } from '../session';
 import { deferTransfer, dropTask, giveUpTransfer } from './close';
-import { runConnectorAction } from './connector';
 import { closeSurvey, finish } from './post-agent';
 import { staffingOf } from './routing';
 import { awaitsDecision, latestTask, type Transferred } from './task';
@@ -32,8 +31,6 @@ export function escalationDeadlines(program: Program, session: Session): Deadlin
   if (!task) return [];
   const deadlines: Deadline[] = [];
   const at = task.createdAt + PAUSE_LIMIT;
-  if (task.connectorDue)
-    deadlines.push({ at: task.createdAt, fire: (turn) => runConnectorAction(turn, task) });
   if (awaitsDecision(task)) deadlines.push({ at, fire: (turn) => dropTask(turn, task, 'expired', at) });
   const ofTransfer =
     task.transfer && task.transfer.status !== 'ended' && transferDeadline(program, task as Transferred);

@@ -9,7 +9,7 @@ import { confirm, createTask, failsDelegate } from './create';
 import { flag } from './flag';
 import { openingOf } from './opening';
 import { destinationOf, requestedDestination, staffingOf, type Destination } from './routing';
-import { numberOfTask, type Task } from './task';
+import { latestTask, numberOfTask, type Task } from './task';
 
 /** As a trigger, a flow step or a model wrote it. The reason and the priority are checked here. */
 export interface Appeal extends Pick<Task, 'tags' | 'trigger'> {
@@ -84,8 +84,9 @@ export function* escalate(turn: Turn, frame: Frame, appeal: Appeal): Steps<boole
     tags: tags?.length ? tags : undefined,
     decisions: decisions.length ? decisions : undefined,
     pauses: escalation.pauses || undefined,
-    connectorDue: escalation.connectorAction && true,
   });
+  const task = latestTask(turn.session);
+  if (task && escalation.connectorAction) turn.outbox.push({ to: 'connector', task });
   return true;
 }
 

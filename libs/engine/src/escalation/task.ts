@@ -68,8 +68,6 @@ export interface Task {
   trigger?: number;
   /** What the customer wrote while nobody was at a desk. */
   messages?: { content: string; at: number }[];
-  /** `CONNECTOR_ACTION` has yet to run. */
-  connectorDue?: boolean;
   cancelReason?: string;
   ticket?: { id?: string; url?: string };
   transfer?: Transfer;

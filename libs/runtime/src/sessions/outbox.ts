@@ -4,6 +4,7 @@ import type { Program } from '@handback/language';
 import { send } from '@handback/runner';
 import type { Operation } from '@handback/store';
 import type { Runtime } from '../runtime';
+import { startConnectorAction } from '../tasks/connector-run';
 import { refOf, type StoredSession, type TurnRecord } from './stored';
 import { messagesOf } from './views';
 
@@ -27,8 +28,10 @@ async function historyOf({ runtime, runId, stored: { session }, record }: Sender
 }
 
 async function operationsFor(outgoing: Outgoing, sender: Sender): Promise<Operation[]> {
-  if (outgoing.to !== 'desk') return [];
   const { runtime, runId, stored } = sender;
+  if (outgoing.to === 'connector')
+    return [startConnectorAction(runtime, runId, { ...stored, task: outgoing.task })];
+  if (outgoing.to !== 'desk') return [];
   const command: DeskCommand =
     outgoing.command.type === 'open'
       ? { ...outgoing.command, version: stored.version, history: await historyOf(sender) }

@@ -15,6 +15,7 @@ import { hostOf, perform, type TurnContext } from '../effects/perform';
 import type { Runtime } from '../runtime';
 import { recount, slaJob, slaMarkOf, slaOperations } from '../sla/commit';
 import { eraseNotifications } from '../sla/notifications';
+import { eraseConnectorActions } from '../tasks/connector-run';
 import { eraseTransfers } from '../transfers/stored';
 import { listingsOf, relist, type Listing } from './listings';
 import { dispatch } from './outbox';
@@ -72,6 +73,7 @@ async function takeInput(
   if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at)
     return erase(work, listed, [
       ...eraseTransfers(runtime, runId, session),
+      ...eraseConnectorActions(runId, session),
       ...eraseNotifications(runId, program.settings, session),
       ...recount(session.projectId, before.open),
     ]);
