@@ -263,6 +263,8 @@ export async function strikeAll(world: World, progress: () => number): Promise<v
         world.faults.push(span);
         await strike(using);
         span.to = Date.now();
+        const target = needs.length === 1 && typeof needs[0] === 'object' ? ` on ${needs[0].name}` : '';
+        world.log(`${kind}${target}, for ${span.to - span.from} ms`);
       });
     }),
   );

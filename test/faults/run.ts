@@ -11,6 +11,9 @@ import { shop } from './shop';
 import { World, type Options } from './world';
 
 const MAX_OPEN = 200;
+const FEW_OPEN = 30;
+/** How far ahead of the faults the conversations get at full load, as a share of the run. */
+const MAX_LEAD = 0.25;
 /** Bounds the memory of a run whose faults fall behind. */
 const MAX_OVERRUN = 10;
 const CHECKED_AT_ONCE = 100;
@@ -33,39 +36,29 @@ async function subscribe({ cluster, outside }: World): Promise<RecoveringChannel
 }
 
 async function converse(world: World): Promise<Customer[]> {
-  const { seed, conversations, seconds } = world.options;
+  const { seed, conversations, faults, seconds } = world.options;
   const customers: Customer[] = [];
   const open = new Set<Promise<unknown>>();
-  const faults = { over: false };
+  const progress = (): number => customers.length / conversations;
+  const faultsOver = (): number =>
+    faults ? world.faults.filter(({ to }) => to < Infinity).length / faults : 1;
   const arrive = async (): Promise<void> => {
     const start = Date.now();
-    while (customers.length < conversations * (faults.over ? 1 : MAX_OVERRUN)) {
-      if (
-        open.size >= MAX_OPEN ||
-        customers.length > ((Date.now() - start) / 1000 / seconds) * conversations
-      ) {
+    while (progress() < (faultsOver() < 1 ? MAX_OVERRUN : 1)) {
+      // On a slow machine restarts fall behind, and a full load would leave them still less of it.
+      const room = progress() > faultsOver() + MAX_LEAD ? FEW_OPEN : MAX_OPEN;
+      if (open.size >= room || progress() > (Date.now() - start) / 1000 / seconds) {
         await sleep(10);
         continue;
       }
       const customer = new Customer(world, scriptOf(seed, customers.length));
       const playing: Promise<unknown> = customer.play().finally(() => open.delete(playing));
       open.add(playing);
-      customers.push(customer);
+      if (customers.push(customer) % 500 === 0) world.log(`${customers.length} conversations begun`);
     }
   };
-  const ticker = setInterval(
-    () =>
-      console.error(
-        `${customers.length} conversations and ${world.faults.length} faults begun, ${open.size} open`,
-      ),
-    30_000,
-  ).unref();
-  await Promise.all([
-    arrive(),
-    strikeAll(world, () => customers.length / conversations).then(() => (faults.over = true)),
-  ]);
+  await Promise.all([arrive(), strikeAll(world, progress)]);
   await Promise.all(open);
-  clearInterval(ticker);
   return customers;
 }
 

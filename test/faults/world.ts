@@ -56,8 +56,14 @@ export class World {
     readonly outside: Outside,
   ) {}
 
+  log(text: string): void {
+    console.error(`${process.uptime().toFixed(1).padStart(6)} s  ${text}`);
+  }
+
   find(check: Check, what: string): void {
     const finding = (this.findings[check] ??= { count: 0, examples: [] });
-    if (finding.count++ < EXAMPLES) finding.examples.push(what);
+    if (finding.count++ >= EXAMPLES) return;
+    finding.examples.push(what);
+    this.log(`FAILED ${check}: ${what}`);
   }
 }
