@@ -11,3 +11,5 @@ export * from './stack';
 export * from './receiver';
 export * from './reviewed';
 export * from './openapi';
+export * from './bank';
+export * from './dump';

@@ -12,6 +12,7 @@ import { SessionsController } from './sessions.controller';
 import { SlaController } from './sla.controller';
 import { TasksController } from './tasks.controller';
 import { TranscriptsController } from './transcripts.controller';
+import { UsersController } from './users.controller';
 import { WidgetController } from './widget.controller';
 
 /** The HTTP edge: it authenticates, validates, routes each input to its session and streams the replies. */
@@ -25,6 +26,7 @@ import { WidgetController } from './widget.controller';
     DeskController,
     EventsController,
     TranscriptsController,
+    UsersController,
     RemoteCallbacksController,
     ProjectsController,
     WidgetController,

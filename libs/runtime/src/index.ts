@@ -30,3 +30,4 @@ export type { CommittedTurn } from './news';
 export { understand } from './effects/models';
 export { PERFORMERS } from './effects/performers';
 export { waitsOf } from './remote/performers';
+export * from './users';

@@ -1,5 +1,5 @@
 import type { AddressInfo } from 'node:net';
-import { MINUTE } from '@handback/contracts';
+import { MAX_USER_ID_LENGTH, MINUTE } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
 import { Module, type LoggerService, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -54,7 +54,11 @@ export async function startService({ runtime, modules, host, port }: ServiceOpti
     ],
     exports: [Runtime, Limits, Metrics],
   };
-  const adapter = new FastifyAdapter({ bodyLimit: MAX_BODY_BYTES, requestTimeout: REQUEST_TIMEOUT_MS });
+  const adapter = new FastifyAdapter({
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    routerOptions: { maxParamLength: MAX_USER_ID_LENGTH },
+  });
   adapter.getInstance<FastifyInstance>().addHook('onRequest', limits.admitBody);
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     logger: nestLogger(runtime),

@@ -37,6 +37,10 @@ function localTimers(onError: OnError): Timers {
       // A Node timer can fire a millisecond before the clock says that it is due.
       jobs.set(jobId, setTimeout(fire, delay + 1).unref());
     },
+    cancel(_queue, jobId) {
+      clearTimeout(jobs.get(jobId));
+      jobs.delete(jobId);
+    },
     consume: (queue, handler) => void handlers.set(queue, handler),
     close: async () => jobs.forEach(clearTimeout),
   };

@@ -15,6 +15,7 @@ export interface Bus {
 export interface Timers {
   /** Setting the same `jobId` again changes nothing. */
   set(queue: string, jobId: string, runId: string, delay: number): void;
+  cancel(queue: string, jobId: string): void;
   consume(queue: string, handler: (runId: string) => Promise<void>): void;
   close(): Promise<void>;
 }

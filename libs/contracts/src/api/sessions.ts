@@ -7,10 +7,13 @@ export type SessionStatus = z.infer<typeof SessionStatus>;
 
 const Channel = z.string().regex(/^[\w.-]{1,40}$/, 'expected a channel name, such as web');
 
+export const MAX_USER_ID_LENGTH = 200;
+export const UserId = z.string().max(MAX_USER_ID_LENGTH);
+
 /** Who the customer is, as vouched for by the holder of a key. Further keys are kept for the agent to read. */
 export const Caller = JsonValues.and(
   z.looseObject({
-    userId: z.string().max(200).optional(),
+    userId: UserId.optional(),
     channel: Channel.optional(),
     timezone: TimeZone.optional(),
   }),
@@ -137,3 +140,6 @@ export const TraceList = Success.extend({
   metrics: SessionSummary.optional(),
 });
 export type TraceList = z.infer<typeof TraceList>;
+
+export const ErasedUser = Success.extend({ sessions: z.number().describe('How many sessions were erased.') });
+export type ErasedUser = z.infer<typeof ErasedUser>;

@@ -21,6 +21,8 @@ export interface StoredMemory {
 /** The writes of one turn. It may arrive more than once. */
 export interface Batch {
   id: string;
+  /** Erases all that came before. */
+  forget?: true;
   writes: FactWrite[];
 }
 
@@ -70,7 +72,7 @@ async function take(ground: Ground, work: MemoryWork, refuse: boolean): Promise<
   const facts = withoutExpired(state?.facts ?? { values: {} }, at);
   if (!input || (await ground.store.get(runId, receiptKey(runId, input.id))))
     return sweep(ground, work, facts);
-  const written = refuse ? undefined : input.writes.reduce(withWrite, facts);
+  const written = refuse ? undefined : input.writes.reduce(withWrite, input.forget ? { values: {} } : facts);
   const fits = written && JSON.stringify(written).length <= MAX_STORED_LENGTH;
   return resultOf(fits ? written : facts, state?.sweepAt ?? at + RECEIPT_LIFE, [
     ['put', receiptKey(runId, input.id), (fits ? 'saved' : 'refused') satisfies Receipt],

@@ -13,7 +13,7 @@ import type { Result, RunKind, Work } from '@handback/runner';
 import type { Operation } from '@handback/store';
 import { hostOf, perform, type TurnContext } from '../effects/perform';
 import type { Runtime } from '../runtime';
-import { recount, slaJob, slaMarkOf, slaOperations } from '../sla/commit';
+import { moveSlaJob, recount, slaMarkOf, slaOperations } from '../sla/commit';
 import { eraseNotifications } from '../sla/notifications';
 import { eraseConnectorActions } from '../tasks/connector-run';
 import { eraseTransfers } from '../transfers/stored';
@@ -70,13 +70,17 @@ async function takeInput(
   const listed = state ? listingsOf(state.session) : [];
   const session = state?.session ?? openSession(program, opening as NonNullable<typeof opening>, host);
   const before = slaMarkOf(session);
+  const { tasks } = session;
   if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at)
-    return erase(work, listed, [
-      ...eraseTransfers(runtime, runId, session),
-      ...eraseConnectorActions(runId, session),
-      ...eraseNotifications(runId, program.settings, session),
-      ...recount(session.projectId, before.open),
-    ]);
+    return {
+      ...erase(work, listed, [
+        ...eraseTransfers(runtime, runId, tasks),
+        ...eraseConnectorActions(runId, session),
+        ...eraseNotifications(runId, program.settings, session),
+        ...recount(session.projectId, before.open),
+      ]),
+      afterCommit: () => moveSlaJob(runtime, runId, before.nextStepAt),
+    };
 
   const { outbox, ...outcome } = await outcomeOf(
     { runtime, work, program, version: start.version, session },
@@ -92,6 +96,15 @@ async function takeInput(
     ...relist(listed, listingsOf(session)),
     ...slaOperations(before, after, outbox, sender),
   ];
+  // A session keeps only its latest tasks, and nothing could find an older one's transfer afterwards.
+  const dropped = tasks?.slice(
+    0,
+    Math.max(
+      0,
+      tasks.findIndex(({ id }) => id === session.tasks?.[0]?.id),
+    ),
+  );
+  if (dropped?.length) operations.push(...eraseTransfers(runtime, runId, dropped));
   if (outbox.length) operations.push(...(await dispatch(outbox, sender)));
   if (record.said.length || record.action === 'complete')
     operations.push(['announce', eventsChannel(runId), String(seq)]);
@@ -100,7 +113,7 @@ async function takeInput(
     operations,
     wakeAt: nextDeadline(program, session)?.at ?? erasedAt(program, session),
     afterCommit() {
-      slaJob(runtime, runId, before, after)?.();
+      moveSlaJob(runtime, runId, before.nextStepAt, after.nextStepAt);
       runtime.news.emit('turn', {
         ...sender,
         input: input.type,

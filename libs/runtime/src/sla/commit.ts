@@ -55,13 +55,9 @@ export function slaOperations(
   ];
 }
 
-/** Sets a job when the next step has moved. One that is out of date finds nothing due, so none is ever removed. */
-export function slaJob(
-  { timers, now }: Runtime,
-  runId: string,
-  before: SlaMark,
-  { nextStepAt }: SlaMark,
-): (() => void) | undefined {
-  if (nextStepAt === undefined || nextStepAt === before.nextStepAt) return undefined;
-  return () => timers.set(SLA_JOBS, `${runId}/sla.${nextStepAt}`, runId, nextStepAt - now());
+/** Moves the session's job to its next step. One that outlives a crash finds nothing due. */
+export function moveSlaJob({ timers, now }: Runtime, runId: string, from?: number, to?: number): void {
+  if (from === to) return;
+  if (from !== undefined) timers.cancel(SLA_JOBS, `${runId}/sla.${from}`);
+  if (to !== undefined) timers.set(SLA_JOBS, `${runId}/sla.${to}`, runId, to - now());
 }

@@ -55,8 +55,8 @@ export const connectionKey = (projectId: string, connection: string): string =>
   `desk:${JSON.stringify([projectId, connection])}`;
 
 /** Each run withdraws its transfer from the desk, if that is still open, and erases itself. */
-export const eraseTransfers = (ground: Ground, runId: string, session?: Session): Operation[] =>
-  (session?.tasks ?? []).flatMap(({ transfer }) =>
+export const eraseTransfers = (ground: Ground, runId: string, tasks: Session['tasks'] = []): Operation[] =>
+  tasks.flatMap(({ transfer }) =>
     transfer
       ? [
           send(ground, { kind: TRANSFER, id: transferRunId(runId, transfer.id) }, {

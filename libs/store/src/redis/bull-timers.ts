@@ -1,8 +1,12 @@
+import { hash } from 'node:crypto';
 import { Queue, Worker } from 'bullmq';
 import type { OnError, Timers } from '../ports';
 import type { Connection } from './connections';
 
 const CONCURRENCY = 256;
+
+/** BullMQ keeps the ids of past jobs in its event stream, where none may name an erased session. */
+const opaque = (jobId: string): string => `j${hash('sha256', jobId).slice(0, 32)}`;
 
 export class BullTimers implements Timers {
   private readonly queues = new Map<string, Queue<string>>();
@@ -31,15 +35,20 @@ export class BullTimers implements Timers {
   }
 
   set(queue: string, jobId: string, runId: string, delay: number): void {
-    // BullMQ keeps the colon for itself.
     const options = {
-      jobId: encodeURIComponent(jobId),
+      jobId: opaque(jobId),
       delay: Math.max(0, delay),
       removeOnComplete: true,
       removeOnFail: true,
     };
     this.queueOf(queue)
       .add(queue, runId, options)
+      .catch((error: unknown) => this.onError(error, 'timers'));
+  }
+
+  cancel(queue: string, jobId: string): void {
+    this.queueOf(queue)
+      .remove(opaque(jobId))
       .catch((error: unknown) => this.onError(error, 'timers'));
   }
 

@@ -16,17 +16,21 @@ CREATE INDEX IF NOT EXISTS scores_in_order ON scores (name, score, member);
 CREATE TABLE IF NOT EXISTS counters (key TEXT, field TEXT, amount INTEGER NOT NULL, PRIMARY KEY (key, field)) WITHOUT ROWID;
 `;
 
+const SCRUB_AFTER_MS = 1000;
+const BUSY_TIMEOUT_MS = 5000;
+
 type Parameter = string | number | null;
 
 /** The SQLite file, with its prepared statements. */
 export class Database {
   private readonly driver: Driver.Database;
   private readonly statements = new Map<string, Driver.Statement>();
+  private scrubbing?: NodeJS.Timeout;
   isOpen = true;
 
   constructor(file: string) {
     // The timeout lets a command such as `handback keys` share the file with a running server.
-    this.driver = new Driver(file, { timeout: 5000 });
+    this.driver = new Driver(file, { timeout: BUSY_TIMEOUT_MS });
     // Under WAL, NORMAL survives the death of the process. FAST zeroes erased rows where that costs no extra I/O.
     this.driver.exec(
       `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; ${SCHEMA}`,
@@ -55,11 +59,38 @@ export class Database {
     return this.prepared(sql, true).all(parameters) as Row[];
   }
 
+  /** Has what is deleted next overwritten in the file, free pages included, and gone from the WAL soon after. */
+  scrub(): void {
+    if (this.scrubbing) return;
+    this.driver.exec('PRAGMA secure_delete = ON');
+    this.scrubbing = setInterval(() => {
+      if (!this.emptyWal()) return;
+      clearInterval(this.scrubbing);
+      this.scrubbing = undefined;
+      this.driver.exec('PRAGMA secure_delete = FAST');
+    }, SCRUB_AFTER_MS).unref();
+  }
+
+  /** Fails at once while another process reads the file, as a backup does, or the disk is full. */
+  private emptyWal(): boolean {
+    this.driver.exec('PRAGMA busy_timeout = 0');
+    try {
+      return this.rows<[busy: number]>('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.[0] === 0;
+    } catch {
+      return false;
+    } finally {
+      this.driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    }
+  }
+
   rollBack(): void {
     if (this.driver.inTransaction) this.run('ROLLBACK');
   }
 
   close(): void {
+    clearInterval(this.scrubbing);
+    if (this.scrubbing) this.emptyWal();
+    this.scrubbing = undefined;
     this.isOpen = false;
     this.driver.close();
   }

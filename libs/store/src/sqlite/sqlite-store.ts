@@ -43,6 +43,7 @@ export class SqliteStore implements Store {
       case 'putIfAbsent':
         return db.run('INSERT OR IGNORE INTO entries VALUES (?, ?)', operation[1], operation[2]);
       case 'delete':
+        db.scrub();
         return ['entries', 'logs', 'counters'].map((table) =>
           db.run(`DELETE FROM ${table} WHERE key = ?`, operation[1]),
         );
