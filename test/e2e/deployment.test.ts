@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import {
+  ADMIN_KEY,
   describeCluster,
   eventually,
   freePorts,
@@ -10,6 +11,7 @@ import {
   sourcesOf,
   Stack,
 } from '@handback/testing';
+import { Agent, request } from 'undici';
 import { parse, parseAllDocuments } from 'yaml';
 
 const compose = parse(readFileSync('docker-compose.yml', 'utf8'), { merge: true });
@@ -18,6 +20,8 @@ const manifests = (name) =>
 const containerOf = (deployment) => deployment.spec.template.spec.containers[0];
 const pod = containerOf(manifests('every-deployment')[0]);
 const SERVICES = ['router', 'executor', 'delegate-worker', 'escalation', 'desk-connector'];
+
+const AUTHORIZED = { authorization: `Bearer ${ADMIN_KEY}` };
 
 const backEnd = new RecordingServer();
 const pays = (name) => `
@@ -100,7 +104,14 @@ describeCluster('the deployed services', () => {
   /** Sends SIGTERM in the middle of a payment, which then succeeds. */
   async function drain(project, ...names) {
     backEnd.answer('hang');
-    const reply = stack.chat(project, 'Pay');
+    // As a proxy does, this keeps its connection open after the reply.
+    const proxy = new Agent({ keepAliveTimeout: 60_000 });
+    const reply = request(`${stack.router.url}/api/v1/chat/agent`, {
+      dispatcher: proxy,
+      method: 'POST',
+      headers: { ...AUTHORIZED, 'content-type': 'application/json' },
+      body: JSON.stringify({ projectId: project, message: 'Pay' }),
+    }).then(({ body }) => body.json());
     const { response } = await eventually(() => backEnd.requests[0]);
     const exits = Promise.all(names.map((name) => running[name].kill('SIGTERM')));
     for (const name of names)
@@ -109,7 +120,7 @@ describeCluster('the deployed services', () => {
     await exits;
     expect(names.map((name) => running[name].child.exitCode)).toEqual(names.map(() => 0));
     expect(backEnd.requests).toHaveLength(1);
-    return (await reply).response;
+    return (await reply.finally(() => proxy.close())).response;
   }
 
   it('finish a delegate in hand on SIGTERM', async () => {
@@ -120,7 +131,7 @@ describeCluster('the deployed services', () => {
     const { sessionId } = await stack.chat('till', 'Pay');
     backEnd.requests = [];
     const stream = await fetch(`${running.router.url}/api/projects/till/sessions/${sessionId}/events`, {
-      headers: { authorization: `Bearer ${stack.env.HANDBACK_API_KEY}` },
+      headers: AUTHORIZED,
     });
     expect(stream.status).toBe(200);
     expect(await drain('till', 'router', 'executor', 'escalation', 'desk-connector')).toContain('Paid.');
