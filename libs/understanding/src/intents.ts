@@ -2,7 +2,7 @@ import type { Understanding } from '@handback/engine';
 import type { Agent, Intent } from '@handback/language';
 import { perLanguage, type Language } from './languages/language';
 import type { Concept } from './languages/vocabulary';
-import { gapBefore, wordsOf, wordsOfName, type Message } from './message';
+import { gapBefore, slipsOf, wordsOf, wordsOfName, type Message } from './message';
 import { Phrases } from './phrases';
 import { personCondition } from './prose';
 import { BROADER, termsOf, type Term } from './terms';
@@ -79,15 +79,6 @@ function entryOf(intent: Intent, language: Language): Entry {
     role,
     namedForAction: name.some(({ concept }) => ACTIONS.includes(concept)),
   };
-}
-
-/** A letter dropped, doubled or swapped with the next. A changed letter too often spells another word. */
-function slipsOf(word: string): string[] {
-  if (word.length < 5 || word.length > 20) return [];
-  return Array.from({ length: word.length - 1 }, (_, before) => {
-    const [head, letter, tail] = [word.slice(0, before + 1), word.charAt(before + 1), word.slice(before + 2)];
-    return [head + tail, head + letter + letter + tail, head + tail.charAt(0) + letter + tail.slice(1)];
-  }).flat();
 }
 
 const indexOf = perLanguage(({ intents: { categories } }: Agent, language): Index => {

@@ -49,3 +49,12 @@ export function trimMarks(text: string): string {
   while (to > from && marks.test(text.charAt(to - 1))) to--;
   return text.slice(from, to);
 }
+
+/** A letter dropped, doubled or swapped with the next. A changed letter too often spells another word. */
+export function slipsOf(word: string): string[] {
+  if (word.length < 5 || word.length > 20) return [];
+  return Array.from({ length: word.length - 1 }, (_, before) => {
+    const [head, letter, tail] = [word.slice(0, before + 1), word.charAt(before + 1), word.slice(before + 2)];
+    return [head + tail, head + letter + letter + tail, head + tail.charAt(0) + letter + tail.slice(1)];
+  }).flat();
+}

@@ -19,6 +19,11 @@ export function termsOf(words: string[], language: Language): Term[] {
   const terms: Term[] = [];
   for (let at = 0; at < words.length; at++) {
     const word = words[at] as string;
+    const idiom = language.idioms.at(words, at);
+    if (idiom) {
+      at = idiom.to - 1;
+      continue;
+    }
     const match = language.concepts.at(stems, at);
     const concept = match?.value;
     if (match && match.to > at + 1) {
@@ -40,8 +45,11 @@ export function termsOf(words: string[], language: Language): Term[] {
 /** What a text is about, for asking whether another text shares any of it. */
 export class Subject {
   private readonly keys = new Set<string>();
+  /** It is about one of the common subjects. */
+  readonly hasConcept: boolean;
 
   constructor(terms: Term[]) {
+    this.hasConcept = terms.some(({ concept, weak }) => concept && !weak);
     for (const { stem, concept } of terms) this.keys.add(stem).add(concept ? `#${concept}` : stem);
   }
 

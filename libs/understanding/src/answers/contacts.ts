@@ -24,7 +24,8 @@ export function readEmail(text: string): Reading {
   const [value, ...others] = new Set(
     text
       .toLowerCase()
-      .split(/[\s<>()[\]:;]+|,\s/)
+      .replace(/ @ /g, '@')
+      .split(/[\s<>()[\]:;]+|,(?=\s|\p{L}{4,20}$)/u)
       .filter((part) => part.includes('@'))
       .map(trimMarks),
   );

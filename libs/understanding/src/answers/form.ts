@@ -1,12 +1,11 @@
 import type { Form, Reading, Understanding } from '@handback/engine';
 import { areEqual, type Field } from '@handback/language';
 import { hasDigit, messageOf } from '../message';
-import { speechOf } from '../speech';
 import { termsOf } from '../terms';
 import { mentionsIn, type Mention } from './mentions';
 import { profileOf } from './profile';
 import { isTyped, readAnswer } from './read-answer';
-import { extract, readReply, type Reply } from './reply';
+import { extract, narrowed, readReply, type Reply } from './reply';
 
 export interface Filled extends Pick<Understanding, 'answers' | 'correction'> {
   /** The message is no answer to the question, but a request of the customer's own. */
@@ -24,8 +23,7 @@ function without(reply: Reply, mentions: Pick<Mention, 'start' | 'end'>[]): Repl
     const kept = words.findLastIndex((word) => !reply.language.stopWords.has(word));
     text = text.slice(0, starts[kept + 1] ?? start) + text.slice(end);
   }
-  const message = messageOf(text);
-  return { ...reply, message, speech: speechOf(message, reply.language) };
+  return narrowed(reply, messageOf(text));
 }
 
 /** "Sorry, I meant A-78" takes back the latest answer, unless it plainly answers the new question. */

@@ -1,6 +1,6 @@
 import type { Field } from '@handback/language';
 import { perLanguage, type Language } from '../languages/language';
-import { messageOf, wordsOfName } from '../message';
+import { fold, hasDigit, messageOf, slipsOf, wordsOf, wordsOfName } from '../message';
 import { Phrases } from '../phrases';
 import { isNegated } from '../speech';
 
@@ -25,6 +25,11 @@ const optionsOf = perLanguage(({ options, synonyms }: Field, { stem, stopWords }
     for (const word of words[at] ?? [])
       if (words.filter((other) => other.includes(word)).length === 1) parts.add([word], option);
   });
+  for (const option of options) {
+    const joined = wordsOfName(option).join('');
+    whole.add([stem(joined)], option);
+    if (!hasDigit(joined)) for (const slip of slipsOf(joined)) parts.add([stem(slip)], option);
+  }
   return { whole, parts };
 });
 
@@ -52,6 +57,29 @@ export function optionsIn(field: Field, text: string, language: Language): strin
       matches.filter(({ from }) => !isNegated(message, from, language, 2)).map(({ value }) => value),
     ),
   ];
+}
+
+/** "The second one" counts in the prompt's own order, so the prompt must name every option. */
+export function optionByPlace(field: Field, text: string, language: Language): string | undefined {
+  const { stopWords, formulas, beforePlace, vocabulary } = language;
+  const prompt = wordsOf(field.prompt?.source ?? '');
+  const named = optionsOf(field, language).whole.in(prompt.map(language.stem));
+  const listed = [...new Set(named.map(({ value }) => value))];
+  if (listed.length !== field.options.length || listed.length !== named.length) return undefined;
+  const words = wordsOf(text);
+  const placeOf = (word: string): number | undefined =>
+    Object.entries(vocabulary.places).find(([name]) => fold(name) === word)?.[1];
+  const [word = '', ...others] = words.filter(
+    (each) =>
+      language.negations.has(each) || !(stopWords.has(each) || formulas.has(each) || beforePlace.has(each)),
+  );
+  // A bare 2 may be an amount, unless the prompt numbers its options.
+  const isNumbered =
+    /^[1-9]$/.test(word) &&
+    !listed.some(hasDigit) &&
+    (prompt.includes(word) || beforePlace.in(words).length > 0);
+  const place = others.length ? undefined : isNumbered ? Number(word) : placeOf(word);
+  return place === undefined ? undefined : listed.at(place < 0 ? place : place - 1);
 }
 
 /** The value that a whole text is a synonym of. */

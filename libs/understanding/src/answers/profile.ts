@@ -16,6 +16,8 @@ export interface Profile {
   isOpen: boolean;
   /** It holds a name or a place, which is never a sentence. */
   isProperName: boolean;
+  /** It holds what somebody is called. */
+  isPerson: boolean;
   /** The ways to name it, as keys. The short ones leave out a word of its name. */
   labels: Phrases<'full' | 'short'>;
   subject: Subject;
@@ -33,6 +35,7 @@ const QUESTIONS = listOf(
 const OPEN_PROMPTS = listOf(
   'what, whats, which, where, who, when, how, cual, donde, wie, welche, wo, quel, quelle',
 );
+const THINGS = listOf('product, item, file, song, book, film, project, event, plan, device, app');
 /** A field's name is as good without these. */
 const TAILS = listOf(`${ENGLISH.codeWords}, amount, count, type, kind, value`);
 
@@ -94,6 +97,7 @@ export const profileOf = perLanguage((field: Field, language): Profile => {
     isProperName:
       field.type === 'location' ||
       keysOf(name, language).some((key) => key === '#name' || key === '#address'),
+    isPerson: keysOf(name, language).includes('#name') && !name.some((word) => THINGS.has(word)),
     isOpen: !prompt.length || OPEN_PROMPTS.in(prompt).length > 0,
     labels: labelsOf(field, language),
     subject: new Subject(termsOf([...name, ...prompt], language)),

@@ -47,6 +47,11 @@ export interface Vocabulary {
   negations: string;
   /** What follows these is not wanted. */
   refusals: string;
+  /** These rule out the value after them, as a negation does. */
+  exclusions: string;
+  but: string;
+  /** Set phrases whose words do not mean what they do alone. */
+  idioms: string;
   please: string;
   /** A yes or a no that stays one when the sentence runs on. */
   plainAnswers: string;
@@ -72,6 +77,16 @@ export interface Vocabulary {
   /** These lead to a number or a code, as in "a refund of 40", and not to a text. */
   weakLinks: string;
   upcoming: string;
+  /** Spans of time that name no day. */
+  vagueDates: string;
+  /** Before a day of the month. */
+  beforeDay: string;
+  /** After one's own name. */
+  afterName: string;
+  /** Before the place of an option in a list: "option 2". */
+  beforePlace: string;
+  /** Places in a list, counted from 1. The last is -1. */
+  places: Record<string, number>;
   /** Ends the name of a field that holds a code. */
   codeWords: string;
   /** Takes back the previous answer. */
