@@ -12,6 +12,8 @@ sla:
   due: 4h
   levels:
     - { team: leads, due: 4h }
+  policies:
+    - { priority: critical, first_response: 1m }
 
 # These stand in for the shop's systems. Give each tool an endpoint, and delete its samples.
 sample_results:

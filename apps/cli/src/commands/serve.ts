@@ -30,9 +30,10 @@ async function publish(
     );
 }
 
-function welcome(url: string, projects: Project[], key: string): string {
+function welcome(url: string, projects: Project[], key?: string): string {
+  const link = key ? `${url}/#key=${encodeURIComponent(key)}` : `${url}/ (sign in with HANDBACK_API_KEY)`;
   const body = JSON.stringify({ projectId: projects[0]?.id ?? 'PROJECT', message: 'Hello' });
-  return `Handback is serving ${projects.map(({ id }) => id).join(', ')} at ${url}\n\nTry it:\n\n  curl ${url}/api/v1/chat/agent \\\n    -H "Authorization: Bearer ${key}" \\\n    -H 'Content-Type: application/json' \\\n    -d '${body}'\n`;
+  return `Handback is serving ${projects.map(({ id }) => id).join(', ')} at ${url}\n\nOpen the console:\n\n  ${link}\n\nOr call the API:\n\n  curl ${url}/api/v1/chat/agent \\\n    -H "Authorization: Bearer ${key ?? '$HANDBACK_API_KEY'}" \\\n    -H 'Content-Type: application/json' \\\n    -d '${body}'\n`;
 }
 
 export async function serve(dirs: string[], { port, host, data, only }: Options): Promise<void> {
@@ -58,11 +59,7 @@ export async function serve(dirs: string[], { port, host, data, only }: Options)
   // A key that the operator chose is theirs to keep out of logs.
   if (!isCluster)
     console.log(
-      welcome(
-        url,
-        projects,
-        environment.HANDBACK_API_KEY ? '$HANDBACK_API_KEY' : (runtime.environment.HANDBACK_API_KEY ?? ''),
-      ),
+      welcome(url, projects, environment.HANDBACK_API_KEY ? undefined : runtime.environment.HANDBACK_API_KEY),
     );
   else log.info({ url, projects: projects.map(({ id }) => id) }, 'Handback is serving');
 
