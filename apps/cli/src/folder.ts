@@ -8,6 +8,7 @@ import {
   SOURCE_PATTERNS,
   startOf,
   type CheckedProject,
+  type CheckOptions,
   type Sources,
 } from '@handback/language';
 import { formatDiagnostics } from './format';
@@ -62,12 +63,12 @@ function readFiles(dir: string, files: string[], report: Report): Sources {
 export const readTestFiles = (dir: string, report: Report): Sources =>
   readFiles(dir, filesOf(dir, /^tests$/i, [/^tests\/.+\.ya?ml$/i]).sort(), report);
 
-export function readProject(dir: string): Project {
+export function readProject(dir: string, options?: CheckOptions): Project {
   if (!isFolder(dir))
     throw new UsageError(`${dir} is not a folder. Name a project's folder: the one that holds agents/.`);
   const unreadable = new Report();
   const sources = readFiles(dir, filesOf(dir, SOURCE_FOLDER, SOURCE_PATTERNS), unreadable);
-  const { program, diagnostics } = checkProject(sources);
+  const { program, diagnostics } = checkProject(sources, options);
   // With a file missing, most other errors would be its echo.
   return {
     id: program.settings.id ?? basename(resolve(dir)).normalize(),

@@ -34,7 +34,7 @@ program
   .description("report a project's mistakes")
   .argument('<dir>', "the project's folder")
   .option('--json', 'print the diagnostics as JSON')
-  .option('--strict', 'show advice too, and fail on any warning')
+  .option('--strict', 'show advice too')
   .action(async (dir, options) => (await import('./commands/check')).check(dir, options));
 
 program

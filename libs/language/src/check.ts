@@ -1,5 +1,11 @@
 import { checkAccess } from './checks/access';
 import { checkCalls } from './checks/calls';
+import { checkDecisions } from './checks/decisions';
+import { checkFinishing } from './checks/finishing';
+import { checkMaps } from './checks/maps';
+import { checkReplays } from './checks/replay';
+import { checkSensitive } from './checks/sensitive';
+import { checkUnset } from './checks/unset';
 import { checkDelegates } from './checks/delegates';
 import { checkFlow } from './checks/flow';
 import { checkLifecycle } from './checks/lifecycle';
@@ -29,6 +35,12 @@ const CHECKS = [
   checkCalls,
   checkWrites,
   checkModelWriters,
+  checkUnset,
+  checkMaps,
+  checkReplays,
+  checkFinishing,
+  checkDecisions,
+  checkSensitive,
 ];
 
 export interface CheckedProject {
@@ -37,14 +49,23 @@ export interface CheckedProject {
   diagnostics: Diagnostic[];
 }
 
-export function checkProject(sources: Sources): CheckedProject {
+export interface CheckOptions {
+  /** Give advice too. */
+  strict?: boolean;
+}
+
+export function checkProject(sources: Sources, { strict }: CheckOptions = {}): CheckedProject {
   const report = new Report();
   const program = readProgram(sources, report);
   for (const agent of program.agents.values()) for (const check of CHECKS) check(program, agent, report);
   checkTools(program, report);
-  const diagnostics = report.diagnostics.sort(({ range: a }, { range: b }) =>
-    a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1,
-  );
+  // A tool or a template that several agents or steps share is reported once.
+  const distinct = new Map(report.diagnostics.map((each) => [JSON.stringify(each), each]));
+  const diagnostics = [...distinct.values()]
+    .filter(({ advice }) => strict || !advice)
+    .sort(({ range: a }, { range: b }) =>
+      a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1,
+    );
   return { program, diagnostics };
 }
 

@@ -14,6 +14,8 @@ export interface Diagnostic {
   range: Range;
   message: string;
   hint?: string;
+  /** A warning that a sound project may have. Only a strict check shows it. */
+  advice?: true;
 }
 
 /** A name as the author wrote it, with its place. */
@@ -32,6 +34,10 @@ export class Report {
 
   warn(code: string, range: Range, message: string, hint?: string): void {
     this.diagnostics.push({ severity: 'warning', code, range, message, hint });
+  }
+
+  advise(code: string, range: Range, message: string, hint: string): void {
+    this.diagnostics.push({ severity: 'warning', code, range, message, hint, advice: true });
   }
 
   /** For source that is read without complaint and then has no effect. */

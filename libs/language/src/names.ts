@@ -32,6 +32,17 @@ const RUNTIME_PATHS = ['user.intent', 'user.sentiment', 'handoff.completed', 'es
 /** Ordinary words that an agent may claim by declaring them. */
 const YIELDING = new Set(['channel', 'language', 'history', 'messages']);
 
+/** In `PASS`, these stand for the customer's message while no variable has the name. */
+export const MESSAGE_NAMES: ReadonlySet<string> = new Set([
+  'request',
+  'user_request',
+  'customer_request',
+  'query',
+  'message',
+  'utterance',
+  'latest_user_utterance',
+]);
+
 export type Reservation = 'identity' | 'unsafe' | 'runtime';
 
 export const rootOf = (path: string): string => path.split('.', 1)[0] ?? path;

@@ -2,8 +2,8 @@ import { hasErrors } from '@handback/language';
 import { readProject } from '../folder';
 import { formatDiagnostics } from '../format';
 
-export function check(dir: string, { json }: { json?: boolean }): void {
-  const project = readProject(dir);
+export function check(dir: string, { json, strict }: { json?: boolean; strict?: boolean }): void {
+  const project = readProject(dir, { strict });
   const diagnostics = project.diagnostics.map(
     ({ range: { file, line, column }, severity, code, message, hint }) => ({
       file,

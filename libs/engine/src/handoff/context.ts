@@ -1,19 +1,10 @@
-import { fieldsOf, isEmpty, type Route, type Values } from '@handback/language';
+import { fieldsOf, isEmpty, MESSAGE_NAMES, type Route, type Values } from '@handback/language';
 import { render } from '../lines/lines';
 import { mask } from '../memory/masking';
 import { carry, evaluate, store, write, type Carried } from '../memory/write';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
 
-const MESSAGE_NAMES = new Set([
-  'request',
-  'user_request',
-  'customer_request',
-  'query',
-  'message',
-  'utterance',
-  'latest_user_utterance',
-]);
 const AUTO_HISTORY = 5;
 
 /** The first message that a new child may be shown. It is never shown more than its parent was. */

@@ -2,12 +2,10 @@ import type { Agent } from '../agent';
 import { didYouMean, type Name, type Range, type Report } from '../diagnostic';
 import { actionsOfFlow } from '../flow/flow';
 import { needsConfirmation } from '../tools/tool';
-import { reservationOf, rootOf } from '../names';
 import type { Program } from '../program';
 import type { DeskRoute } from '../sections/desk-routing';
 import type { Escalation } from '../sections/escalate';
-import { fieldsOf } from '../variables';
-import { knownIn } from './writes';
+import { liveActions } from './paths';
 
 function checkConnection({ settings }: Program, { text, range }: Name, report: Report): void {
   const names = Object.keys(settings.connections);
@@ -28,7 +26,7 @@ function checkSettings(program: Program, report: Report): void {
   }
 }
 
-function checkRoute(program: Program, agent: Agent, route: DeskRoute, report: Report): void {
+function checkRoute(program: Program, route: DeskRoute, report: Report): void {
   const defaults = program.settings.escalation;
   const isForVoice = route.when?.reads.includes('system.isVoice');
   if (route.connection) checkConnection(program, route.connection, report);
@@ -46,28 +44,36 @@ function checkRoute(program: Program, agent: Agent, route: DeskRoute, report: Re
       'With no post_agent, the conversation ends when the person leaves.',
       'Write post_agent: return or post_agent: end.',
     );
-  const sensitive = fieldsOf(agent).flatMap(({ name, masking }) => (masking ? name.text : []));
-  for (const { reads, range } of route.userInfo)
-    if (reads.some((path) => sensitive.includes(rootOf(path))))
-      report.warn(
-        'ESCALATE_ROUTING_USER_INFO_SENSITIVE_REFERENCE',
-        range,
-        'This reads a sensitive field, which no desk is given.',
-        'Leave it out.',
-      );
 }
 
-function checkReads(program: Program, agent: Agent, { context, triggers }: Escalation, report: Report): void {
-  const known = knownIn(program, agent);
-  const tested = triggers.flatMap(({ when }) => when.test?.reads.map((text) => ({ ...when, text })) ?? []);
-  for (const { text, range } of [...context, ...tested])
-    if (!known.has(rootOf(text)) && !reservationOf(text))
-      report.warn(
-        'ESCALATE_VARIABLE_NEVER_SET',
-        range,
-        `Nothing gives ${agent.name.text} a value for "${text}".`,
-        didYouMean(text, known) ?? 'GATHER it, SET it, or declare it under MEMORY.',
-      );
+function checkReach({ settings }: Program, agent: Agent, escalation: Escalation, report: Report): void {
+  const { range, triggers, routes, pauses } = escalation;
+  const nobody = (at: Range, message: string, hint: string): void =>
+    report.warn('ESCALATION_REACHES_NOBODY', at, message, hint);
+  const isScripted = liveActions(agent).some(
+    (action) =>
+      action.type === 'escalate' || (action.type === 'goto' && /^escalate$/i.test(action.step.text)),
+  );
+  if (!triggers.length && !isScripted && !settings.model)
+    return nobody(
+      range,
+      `${agent.name.text} has no trigger, no step that escalates and no model, so nothing here brings in a person.`,
+      'Add a trigger. One with WHEN: true escalates at once.',
+    );
+  if (pauses) return;
+  const last = routes?.at(-1);
+  if (!routes && !settings.escalation.connection)
+    nobody(
+      range,
+      'With no routing and no on_human_complete, this opens an inbox task, and nobody joins the conversation.',
+      'Add routing with a connection, or set escalation.connection in handback.yaml.',
+    );
+  else if (last?.when && routes?.every(({ when }) => when))
+    nobody(
+      last.range,
+      'Where none of these routes holds, the escalation opens an inbox task and reaches no desk.',
+      'End the list with a route that has no condition.',
+    );
 }
 
 export function warnFlagOnly(range: Range, report: Report): void {
@@ -101,9 +107,9 @@ export function checkEscalation(program: Program, agent: Agent, report: Report):
   checkFlagOnly(agent, report);
   const { escalation } = agent;
   if (!escalation) return;
-  checkReads(program, agent, escalation, report);
+  checkReach(program, agent, escalation, report);
   if (escalation.connectorAction) checkConnectorAction(agent, escalation.connectorAction, report);
-  for (const route of escalation.routes ?? []) checkRoute(program, agent, route, report);
+  for (const route of escalation.routes ?? []) checkRoute(program, route, report);
   for (const { target } of escalation.onHumanComplete)
     if (target && !program.agents.has(target.text))
       report.error(

@@ -1,14 +1,16 @@
 import type { Agent } from '../agent';
 import { didYouMean, type Name, type Report } from '../diagnostic';
-import type { Action } from '../flow/actions';
+import { writtenByActions, type Action } from '../flow/actions';
 import { stepsOf } from '../flow/flow';
-import { reservationOf } from '../names';
+import { rootOf } from '../names';
 import type { Program } from '../program';
 import { reactionsOf, startActions } from '../sections/lifecycle';
 import { actionsOfTools, needsConfirmation } from '../tools/tool';
+import { assignedIn, fieldsOf, persistentAt } from '../variables';
 import { checkCall } from './calls';
 import { warnFlagOnly } from './escalation';
-import { checkTarget, knownIn } from './writes';
+import { namesRoot } from './paths';
+import { checkTarget, givenTo } from './writes';
 
 function checkTool(agent: Agent, { text, range }: Name, report: Report): void {
   if (!agent.tools.has(text))
@@ -54,16 +56,41 @@ function checkStart(program: Program, agent: Agent, report: Report): void {
         `${agent.name.text} has no DELEGATE entry for ${action.to.text}.`,
         'Add one under DELEGATE.',
       );
-    for (const { value } of action.type === 'set' ? action.assignments : []) {
-      const word = value.ast.type === 'path' && value.ast.path.length === 1 ? value.source : undefined;
-      if (word && !knownIn(program, agent).has(word) && !reservationOf(word))
-        report.warn(
-          'UNKNOWN_VARIABLE',
-          value.range,
-          `Nothing in ${agent.name.text} declares or writes "${word}", so this has a value only if the caller supplies one.`,
-          `For text, write "${word}" in quotes.`,
-        );
-    }
+  }
+  const { handoff, branches = [], delegate } = agent.onStart ?? {};
+  if (handoff)
+    report.advise(
+      'ON_START_HANDOFF_ACTIVATED',
+      handoff.range,
+      `${agent.name.text} hands off as soon as it starts.`,
+      'Remove this if the agent should hear the customer first.',
+    );
+  for (const { when, actions } of branches)
+    if (actions.some(({ type }) => type !== 'respond'))
+      report.advise(
+        'ON_START_BRANCH_DO_ACTIVATED',
+        when?.range ?? agent.name.range,
+        "This start branch's DO list runs before the customer has said anything.",
+        'Move what should wait for them to a flow step.',
+      );
+  // At the start, a field has not been asked for and no child has returned.
+  const early = writtenByActions(startActions(agent.onStart));
+  for (const { enabledWhen } of agent.delegates.filter(({ to }) => to.text === delegate?.text)) {
+    const late = enabledWhen?.reads.find(
+      (path) =>
+        namesRoot(rootOf(path), [...fieldsOf(agent).map(({ name }) => name), ...assignedIn(agent)]) &&
+        !namesRoot(rootOf(path), early) &&
+        !givenTo(program, agent).has(rootOf(path)) &&
+        !persistentAt(agent, path) &&
+        !agent.memory.session.some(({ name, initial }) => initial && name.text === rootOf(path)),
+    );
+    if (enabledWhen && late)
+      report.warn(
+        'ENABLED_WHEN_ON_START_UNSTABLE_DATA',
+        enabledWhen.range,
+        `ON_START calls this delegate before "${late}" has a value.`,
+        'SET it in ON_START, or test session or caller data.',
+      );
   }
 }
 

@@ -2,6 +2,7 @@ import type { Agent } from '../agent';
 import { didYouMean, type Report } from '../diagnostic';
 import type { Program } from '../program';
 import type { SessionVariable } from '../sections/memory';
+import { derived } from '../variables';
 
 /** Equal for two declarations that name the same agents. */
 export const writersOf = ({ modelWriters }: SessionVariable): string | undefined =>
@@ -10,7 +11,15 @@ export const writersOf = ({ modelWriters }: SessionVariable): string | undefined
     .sort()
     .join();
 
-export function checkModelWriters({ agents }: Program, agent: Agent, report: Report): void {
+const firstWithWriters = derived(({ agents }: Program): Map<string, SessionVariable> => {
+  const all = [...agents.values()].flatMap(({ memory }) =>
+    memory.session.filter(({ modelWriters }) => modelWriters),
+  );
+  return new Map(all.reverse().map((variable) => [variable.name.text, variable]));
+});
+
+export function checkModelWriters(program: Program, agent: Agent, report: Report): void {
+  const { agents } = program;
   for (const variable of agent.memory.session) {
     const { name, modelWriters } = variable;
     if (!modelWriters) continue;
@@ -22,9 +31,7 @@ export function checkModelWriters({ agents }: Program, agent: Agent, report: Rep
           `No agent is named ${text}.`,
           didYouMean(text, agents.keys()) ?? 'Use the name after AGENT: or SUPERVISOR:.',
         );
-    const first = [...agents.values()]
-      .flatMap(({ memory }) => memory.session)
-      .find((other) => other.modelWriters && other.name.text === name.text);
+    const first = firstWithWriters(program).get(name.text);
     if (first && writersOf(first) !== writersOf(variable))
       report.error(
         'MEMORY_MODEL_WRITERS_INVALID',

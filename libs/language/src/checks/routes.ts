@@ -4,7 +4,7 @@ import { rootOf } from '../names';
 import type { Program } from '../program';
 import type { Route } from '../sections/handoff';
 import { declaredIn, persistentAt, unwritable } from '../variables';
-import { checkTarget, knownIn, returnedUnmapped } from './writes';
+import { checkTarget, explainUnknownKey, mayHold, returnedUnmapped } from './writes';
 
 function checkReturnTarget(parent: Agent, target: Name, report: Report): void {
   checkTarget(parent, target, 'error', report);
@@ -63,16 +63,16 @@ function checkReturn(program: Program, parent: Agent, route: Route, report: Repo
     );
   }
   const child = program.agents.get(route.to.text);
-  for (const { left, right } of onReturn.map ?? []) {
-    checkReturnTarget(parent, right, report);
-    if (!child || knownIn(program, child).has(rootOf(left.text))) continue;
-    report.error(
-      'UNKNOWN_HANDOFF_RETURN_FIELD',
-      left.range,
-      `${child.name.text} never sets "${left.text}".`,
-      didYouMean(left.text, knownIn(program, child)) ??
-        `GATHER or SET it in ${child.name.text}. The child's name goes on the left.`,
-    );
+  for (const pair of onReturn.map ?? []) {
+    const isUnknown = child && !mayHold(program, child, pair.left.text);
+    if (isUnknown)
+      report.error(
+        'UNKNOWN_HANDOFF_RETURN_FIELD',
+        pair.left.range,
+        ...explainUnknownKey(program, child, pair),
+      );
+    if (!isUnknown || !mayHold(program, child, pair.right.text))
+      checkReturnTarget(parent, pair.right, report);
   }
   for (const { target } of onReturn.set) checkReturnTarget(parent, target, report);
   for (const target of onReturn.clear) checkTarget(parent, target, 'error', report);

@@ -168,7 +168,6 @@ function checkTool(program: Program, agent: Agent, tool: Tool, report: Report): 
 }
 
 export function checkTools(program: Program, report: Report): void {
-  const from = report.diagnostics.length;
   const declared = new Set<string>();
   for (const agent of program.agents.values())
     for (const [name, tool] of agent.tools) {
@@ -191,7 +190,4 @@ export function checkTools(program: Program, report: Report): void {
         { text: server.auth_profile, range: program.placeOfSetting('mcp_servers', name, 'auth_profile') },
         report,
       );
-  // A tool that several agents share is reported once.
-  const found = new Map(report.diagnostics.splice(from).map((each) => [JSON.stringify(each), each]));
-  report.diagnostics.push(...found.values());
 }

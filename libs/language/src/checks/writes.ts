@@ -1,9 +1,12 @@
+import { actionsOf, delegatesOf } from '../actions';
 import type { Agent } from '../agent';
-import type { Name, Report } from '../diagnostic';
+import { didYouMean, type Name, type Report } from '../diagnostic';
 import { stepsOf } from '../flow/flow';
 import { reservationOf, rootOf } from '../names';
 import type { Program } from '../program';
-import { assignedIn, declaredIn, derived, fieldsOf, unwritable } from '../variables';
+import type { Pair } from '../source/scalars';
+import type { Schema } from '../tools/types';
+import { assignedIn, declaredIn, derived, fieldsOf, persistentAt, unwritable } from '../variables';
 
 /** `reserved` is how to report a name that the runtime uses: a return may not target one, and a plain SET should not. */
 export function checkTarget(
@@ -43,14 +46,13 @@ export const returnedUnmapped = ({ settings }: Program, child?: Agent): Name[] =
     ? fieldsOf(child).flatMap(({ name, masking }) => (masking ? [] : name))
     : [];
 
-/** For each agent, the variables that something in the project gives a value. */
-const writtenBy = derived((program: Program): Map<string, Set<string>> => {
-  const written = new Map([...program.agents.keys()].map((name) => [name, new Set<string>()]));
+/** For each agent, the variables that its parents, its children or a model give a value. */
+const givenIn = derived((program: Program): Map<string, Set<string>> => {
+  const given = new Map([...program.agents.keys()].map((name) => [name, new Set<string>()]));
   const add = (agent: Name, names: Name[]): void =>
-    names.forEach(({ text }) => written.get(agent.text)?.add(rootOf(text)));
+    names.forEach(({ text }) => given.get(agent.text)?.add(rootOf(text)));
   for (const agent of program.agents.values()) {
-    add(agent.name, [...fieldsOf(agent).map(({ name }) => name), ...assignedIn(agent)]);
-    for (const { to, input, returns, useResult, range } of agent.delegates) {
+    for (const { to, input, returns, useResult, range } of delegatesOf(agent)) {
       add(
         to,
         input.map(({ left }) => left),
@@ -61,10 +63,10 @@ const writtenBy = derived((program: Program): Map<string, Set<string>> => {
       ]);
     }
     // A model may set any variable that its agent declares.
-    if (stepsOf(agent.flow).some(({ reasoning }) => reasoning))
+    if (agent.flow ? stepsOf(agent.flow).some(({ reasoning }) => reasoning) : program.settings.model)
       add(
         agent.name,
-        agent.memory.session.map(({ name }) => name),
+        agent.memory.session.flatMap(({ name, readonly }) => (readonly ? [] : name)),
       );
     if (agent.escalation) add(agent.name, [{ text: 'escalation', range: agent.escalation.range }]);
     for (const { to, pass, set, returns, onReturn } of agent.routes) {
@@ -75,12 +77,59 @@ const writtenBy = derived((program: Program): Map<string, Set<string>> => {
       add(agent.name, onReturn?.set.map(({ target }) => target) ?? []);
     }
   }
-  return written;
+  return given;
 });
+
+export const givenTo = (program: Program, agent: Agent): ReadonlySet<string> =>
+  givenIn(program).get(agent.name.text) ?? new Set();
+
+/** A call without `AS` makes a variable of each field of its result. These are those results' types. */
+const spreadResults = derived((agent: Agent): (Schema | undefined)[] =>
+  actionsOf(agent).flatMap((action) =>
+    action.type === 'call' && !action.as ? [agent.tools.get(action.tool.text)?.returns] : [],
+  ),
+);
+
+const writtenIn = derived((agent: Agent): ReadonlySet<string> => {
+  const fields = [...fieldsOf(agent), ...agent.constraints.flatMap(({ onFail }) => onFail.collect)];
+  return new Set([
+    ...[...fields.map(({ name }) => name), ...assignedIn(agent)].map(({ text }) => rootOf(text)),
+    ...spreadResults(agent).flatMap((schema) => Object.keys(schema?.properties ?? {})),
+  ]);
+});
+
+/** A result whose fields are not declared may set any variable. */
+const isWritten = (program: Program, agent: Agent, root: string): boolean =>
+  writtenIn(agent).has(root) ||
+  givenTo(program, agent).has(root) ||
+  spreadResults(agent).some((schema) => !schema?.properties && (schema?.type ?? 'object') === 'object');
+
+const declaredRoots = derived((agent: Agent) => new Set([...declaredIn(agent)].map(rootOf)));
 
 /** The variables that an agent declares or is given. */
 export const knownIn = (program: Program, agent: Agent): Set<string> =>
-  new Set([...[...declaredIn(agent)].map(rootOf), ...(writtenBy(program).get(agent.name.text) ?? [])]);
+  new Set([...declaredRoots(agent), ...writtenIn(agent), ...givenTo(program, agent)]);
+
+/** Whether the agent declares `path`, or something may give it a value. */
+export const mayHold = (program: Program, agent: Agent, path: string): boolean =>
+  declaredRoots(agent).has(rootOf(path)) ||
+  isWritten(program, agent, rootOf(path)) ||
+  persistentAt(agent, path) !== undefined;
+
+/** The message and the fix for a `child: parent` pair whose left side the child does not have. */
+export function explainUnknownKey(program: Program, child: Agent, { left, right }: Pair): [string, string] {
+  const { text } = child.name;
+  return mayHold(program, child, right.text)
+    ? [
+        `This pair is the wrong way round: ${text} has "${right.text}", and never sets "${left.text}".`,
+        `Write "${right.text}: ${left.text}". The child's name goes on the left.`,
+      ]
+    : [
+        `${text} never sets "${left.text}".`,
+        didYouMean(left.text, knownIn(program, child)) ??
+          `GATHER or SET it in ${text}. The child's name goes on the left.`,
+      ];
+}
 
 export function checkWrites(program: Program, agent: Agent, report: Report): void {
   for (const target of assignedIn(agent)) checkTarget(agent, target, 'warn', report);
@@ -95,7 +144,7 @@ export function checkWrites(program: Program, agent: Agent, report: Report): voi
       );
   }
   for (const { name } of agent.memory.session) {
-    if (writtenBy(program).get(agent.name.text)?.has(rootOf(name.text))) continue;
+    if (isWritten(program, agent, rootOf(name.text))) continue;
     report.warn(
       'W801',
       name.range,

@@ -46,6 +46,30 @@ function patternIn(node: Ast): Ast | undefined {
     : undefined;
 }
 
+const METACHARACTER = /[\\^$.*+?()[\]{}|]/;
+
+/** `a MATCHES b` tests a pattern, and `MATCHES(a, b)` is a likeness test. */
+function reportMatchesMixUp(node: Ast, range: Range, report: Report): void {
+  const isInfix = node.type === 'binary' && node.operator === 'matches';
+  const isCall = node.type === 'call' && !node.method && plainName(node.name) === 'MATCHES';
+  const second = isInfix ? node.right : isCall ? node.args[1] : undefined;
+  if (second?.type !== 'literal' || typeof second.value !== 'string') return;
+  if (isInfix && !METACHARACTER.test(second.value))
+    report.warn(
+      'MATCHES_INFIX_LITERAL_AMBIGUOUS',
+      range,
+      `As a pattern, "${second.value}" matches any text that contains it.`,
+      'Write contains for that, or == for the whole text.',
+    );
+  if (isCall && METACHARACTER.test(second.value.replaceAll('.', '')))
+    report.warn(
+      'MATCHES_FUNCTION_REGEX_LITERAL',
+      range,
+      'MATCHES() compares two texts, and takes no pattern.',
+      'Write text matches "pattern".',
+    );
+}
+
 /** Reports what parses, and yet cannot mean what its author meant. */
 export function reportTraps(ast: Ast, range: Range, report: Report): void {
   for (const node of nodesOf(ast)) {
@@ -63,6 +87,7 @@ export function reportTraps(ast: Ast, range: Range, report: Report): void {
         "Pass it in the session's caller or variables, or declare it with an INITIAL value.",
       );
     const pattern = patternIn(node);
+    reportMatchesMixUp(node, range, report);
     if (pattern?.type === 'literal' && typeof pattern.value === 'string' && !patternOf(pattern.value)) {
       report.warn(
         'CEL_MATCH_PATTERN_REJECTED',

@@ -5,7 +5,10 @@ function check(section, settings = 'escalation: { post_agent: end }') {
   const { program, diagnostics } = checkProject({ 'agents/a.agent.abl': source, 'handback.yaml': settings });
   return {
     escalation: program.agents.get('A').escalation,
-    codes: diagnostics.map(({ code }) => code).filter((code) => code !== 'NOT_RUN'),
+    // Each section here is a fragment, with a trigger or a route but seldom both.
+    codes: diagnostics
+      .map(({ code }) => code)
+      .filter((code) => !['NOT_RUN', 'ESCALATION_REACHES_NOBODY'].includes(code)),
   };
 }
 const trigger = (line, when = 'WHEN: pin IS SET') =>
@@ -15,10 +18,10 @@ const route = (lines) => `routing:\n  connection: desk\n  ${lines}`;
 it.each([
   ['W351', trigger('PRIORITY: urgent')],
   ['W355', trigger('', 'when: pin IS SET')],
-  ['W357', 'context_for_human:\n  - pin: "The PIN"'],
+  ['W357', 'context_for_human:\n  - channel: "Where"'],
   ['MISSING_KEY', 'triggers:\n  - WHEN: pin IS SET'],
   ['INVALID_ESCALATION_REASON', 'triggers:\n  - WHEN: pin IS SET\n    REASON: "no"'],
-  ['ESCALATE_VARIABLE_NEVER_SET', 'context_for_human: [pim]'],
+  ['UNKNOWN_VARIABLE', 'context_for_human: [pim]'],
   ['ESCALATE_ROUTING_WHEN_PROMPT_ONLY', 'routing:\n  - when: "the customer is upset"\n    connection: desk'],
   ['ESCALATE_ROUTING_DEFAULT_NOT_LAST', 'routing:\n  - connection: a\n  - when: always\n    connection: b'],
   ['ESCALATE_ROUTING_DIGITAL_ENTRY_NEEDS_CONNECTION', 'routing:\n  - queue: a'],
@@ -29,7 +32,7 @@ it.each([
   ['INVALID_VALUE', route('post_agent: retrun')],
   ['ON_HUMAN_COMPLETE_NEVER_MATCHES', 'on_human_complete:\n  - IF human.resolved == true: COMPLETE'],
   ['INVALID_ON_HUMAN_COMPLETE', 'on_human_complete:\n  - IF decision == "a": PAY'],
-  ['INVALID_HANDOFF_TARGET', 'on_human_complete:\n  - IF always: HANDOFF to Nobody'],
+  ['INVALID_HANDOFF_TARGET', 'on_human_complete:\n  - IF decision == "a": HANDOFF to Nobody'],
   ['CONNECTOR_ACTION_NOT_BOUND', 'CONNECTOR_ACTION: open_ticket'],
 ])('reports %s', (code, section) => expect(check(section).codes).toEqual([code]));
 

@@ -77,5 +77,13 @@ export function readIdentity(sections: Sections, name: Name, supervisor: boolean
     role: readRole(sections, name, supervisor, report),
   };
   keys.done();
+  const prompt = nodes.findLast(({ key }) => key?.toUpperCase() === 'SYSTEM_PROMPT');
+  if (prompt && identity.limitations.length && !/\{\{\s*limitations\s*\}\}/.test(identity.systemPrompt ?? ''))
+    report.warn(
+      'SYSTEM_PROMPT_LIMITATIONS_APPENDED',
+      prompt.range,
+      'This prompt has no place for the LIMITATIONS, so they are added at its end.',
+      'Write {{limitations}} where they belong.',
+    );
   return identity;
 }

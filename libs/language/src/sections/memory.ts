@@ -3,10 +3,19 @@ import { compileValue, readValue } from '../expressions/assignment';
 import type { Expression } from '../expressions/compile';
 import { parseExpression } from '../expressions/parse';
 import { ExpressionSyntaxError } from '../expressions/tokens';
-import { isWithin, rootOf } from '../names';
+import { isUnsafeKey, isWithin, rootOf } from '../names';
 import { Keys, keyword, type Reader } from '../source/keys';
 import { below, entryOf, type Node } from '../source/outline';
-import { itemsOf, readBoolean, readChoice, readName, readNames, readText } from '../source/scalars';
+import {
+  isPath,
+  itemsOf,
+  readBoolean,
+  readChoice,
+  readName,
+  readNames,
+  readText,
+  wholeOf,
+} from '../source/scalars';
 import { storedPath } from '../variables';
 import { readRecall, readRemember, type Recall, type Remember } from './remember';
 import { readMasking, type Masking } from './sensitivity';
@@ -67,8 +76,28 @@ function readDeclaration(item: Node, report: Report): [Declaration, Keys] {
     masking: readMasking(keys, report, name.text),
     modelVisible: keys.read(readBoolean, 'MODEL_VISIBLE') ?? true,
   };
+  if (!declaration.modelVisible && (!isPath(name.text) || name.text.split('.').some(isUnsafeKey)))
+    report.error(
+      'MEMORY_MODEL_VISIBLE_PATH_UNSUPPORTED',
+      name.range,
+      `"${name.text}" cannot be hidden from a model.`,
+      'Name one variable by a plain dotted path. That hides all below it.',
+    );
   return [declaration, keys];
 }
+
+const readWriters: Reader<Name[]> = (node, report) => {
+  const names = itemsOf(node).map((item) => ({ text: readText(wholeOf(item), report), range: item.range }));
+  for (const { text, range } of names)
+    if (!isPath(text))
+      report.error(
+        'SESSION_MODEL_WRITERS_INVALID',
+        range,
+        `"${text}" is not an agent's name.`,
+        'Write a list such as [Front_Desk, Refunds].',
+      );
+  return names.filter(({ text }) => isPath(text));
+};
 
 function readSessionVariable(item: Node, report: Report): SessionVariable {
   const [declaration, keys] = readDeclaration(item, report);
@@ -91,7 +120,7 @@ function readSessionVariable(item: Node, report: Report): SessionVariable {
       );
   }
   const readonly = keys.read(readBoolean, 'READONLY') ?? false;
-  const modelWriters = keys.read(readNames, 'MODEL_WRITERS');
+  const modelWriters = keys.read(readWriters, 'MODEL_WRITERS');
   keys.done();
   return {
     ...declaration,

@@ -62,6 +62,20 @@ const readWithin =
     return undefined;
   };
 
+const SAFE_STOP_SEQUENCES = 4;
+
+const readStops: Reader<string[]> = (node, report) => {
+  const stops = readTexts(node, report);
+  if (stops.length > SAFE_STOP_SEQUENCES)
+    report.warn(
+      'W562',
+      node.range,
+      `Some providers refuse more than ${SAFE_STOP_SEQUENCES} stop sequences.`,
+      `Keep ${SAFE_STOP_SEQUENCES} at most.`,
+    );
+  return stops;
+};
+
 function readNames(nodes: Node[], model: string | undefined, report: Report): AgentModel['names'] {
   const keys = new Keys(nodes, report, 'models');
   // One call serves several of the language's operations, so the first that is named picks its model.
@@ -104,7 +118,7 @@ export function readAgentModel(keys: Keys, report: Report): AgentModel {
       seed: keys.read(readWithin(0, Infinity), 'seed'),
       frequencyPenalty: keys.read(penalty, 'frequency_penalty'),
       presencePenalty: keys.read(penalty, 'presence_penalty'),
-      stopSequences: keys.read(readTexts, 'stop_sequences'),
+      stopSequences: keys.read(readStops, 'stop_sequences'),
     },
     reasoningEffort: keys.read(readChoice(EFFORTS), 'reasoning_effort'),
     verbosity: keys.read(readChoice(['low', 'medium', 'high']), 'verbosity'),

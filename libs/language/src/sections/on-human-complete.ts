@@ -1,9 +1,10 @@
-import type { Name, Report } from '../diagnostic';
+import type { Name, Range, Report } from '../diagnostic';
 import type { Node } from '../source/outline';
 import { rawValue, wholeOf } from '../source/scalars';
 
 /** One `on_human_complete` entry. With no `decision` it holds for all. */
 export interface HumanRule {
+  range: Range;
   decision?: string;
   /** It holds for every decision but that one. */
   negated?: boolean;
@@ -28,8 +29,8 @@ export function readHumanRule(item: Node, report: Report): HumanRule[] {
     return [];
   }
   const rule: HumanRule = target
-    ? { action: 'handoff', target: { text: target, range } }
-    : { action: verb?.toLowerCase() as HumanRule['action'] };
+    ? { range, action: 'handoff', target: { text: target, range } }
+    : { range, action: verb?.toLowerCase() as HumanRule['action'] };
   const condition = written.trim();
   if (/^(always|\*|else)$/i.test(condition)) return [rule];
   const [, operator, double, single] = COMPARISON.exec(condition) ?? [];

@@ -6,7 +6,8 @@ const codesOf = (text) => read(text).diagnostics.map(({ code }) => code);
 const agentOf = (text) => [...read(text).program.agents.values()][0];
 const scopeOf = (values) => ({ read: ([name]) => values[name] });
 const HEAD = 'AGENT: Desk\nGOAL: "Help"\n';
-const CHILD = 'AGENT: Seats\nGOAL: "Seat"\nGATHER:\n  seat:\n    prompt: "Seat?"\n';
+const CHILD =
+  'AGENT: Seats\nGOAL: "Seat"\nGATHER:\n  seat:\n    prompt: "Seat?"\nCOMPLETE:\n  - WHEN: seat IS SET\n';
 
 const FULL = `SUPERVISOR: Desk
 # Sections come in any order.
@@ -143,7 +144,7 @@ it('resolves TEMPLATE(name) to the DEFAULT of a template of the same agent', () 
   const uses = 'COMPLETE:\n  - WHEN: true\n    RESPOND: TEMPLATE(bye)\n';
   const text = `${HEAD}${uses}TEMPLATES:\n  bye:\n    DEFAULT: "Bye {{name}}"\n    MARKDOWN: "**Bye**"\n`;
   expect(agentOf(text).completions[0].respond.render(scopeOf({ name: 'you' }))).toBe('Bye you');
-  expect(codesOf(text)).toEqual(['NOT_RUN']);
+  expect(codesOf(text)).toEqual(['UNKNOWN_VARIABLE', 'NOT_RUN']);
   expect(codesOf(`${text}AGENT: Other\nGOAL: "Help"\n${uses}`)).toContain('UNKNOWN_TEMPLATE');
 });
 
