@@ -1,8 +1,7 @@
-import { delegateRun } from '@handback/runtime';
-import { runnerOf } from '@handback/service';
+import { DELEGATE, delegateRun } from '@handback/runtime';
+import { runsOf } from '@handback/service';
 import { Module } from '@nestjs/common';
-import { DelegatesController } from './delegates.controller';
 
 /** Runs delegates, on the same engine as sessions. */
-@Module({ controllers: [DelegatesController], providers: [runnerOf(delegateRun)] })
+@Module({ imports: [runsOf(DELEGATE, delegateRun)] })
 export class DelegateWorkerModule {}

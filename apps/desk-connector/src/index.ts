@@ -1,17 +1,18 @@
+import { TRANSFER } from '@handback/contracts';
 import { transferRun } from '@handback/runtime';
-import { runnerOf } from '@handback/service';
+import { runsOf } from '@handback/service';
 import { Module } from '@nestjs/common';
 import { Callbacks } from './callbacks';
 import { CallbacksController } from './callbacks.controller';
 import { DESKS } from './desks';
-import { TransfersController } from './transfers.controller';
 
 export { callbackPath } from './desk';
 export { problemsOf } from './verify';
 
 /** Carries transfers to their desks, and the desks' callbacks back. */
 @Module({
-  controllers: [TransfersController, CallbacksController],
-  providers: [Callbacks, runnerOf((runtime) => transferRun(runtime, DESKS))],
+  imports: [runsOf(TRANSFER, (runtime) => transferRun(runtime, DESKS))],
+  controllers: [CallbacksController],
+  providers: [Callbacks],
 })
 export class DeskConnectorModule {}

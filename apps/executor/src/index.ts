@@ -1,14 +1,9 @@
-import { sessionRun } from '@handback/runtime';
-import { runnerOf } from '@handback/service';
+import { CONNECTOR_ACTION, connectorRun, MEMORY, memoryRun, SESSION, sessionRun } from '@handback/runtime';
+import { runsOf } from '@handback/service';
 import { Module } from '@nestjs/common';
-import { ConnectorActionsModule } from './connector-actions.module';
-import { MemoryModule } from './memory.module';
-import { SessionsController } from './sessions.controller';
 
-/** Runs sessions. It is the only writer of their state. */
+/** Runs sessions, and is the only writer of their state and of memory. It has the tools' credentials, so it calls connector actions too. */
 @Module({
-  imports: [ConnectorActionsModule, MemoryModule],
-  controllers: [SessionsController],
-  providers: [runnerOf(sessionRun)],
+  imports: [runsOf(SESSION, sessionRun), runsOf(MEMORY, memoryRun), runsOf(CONNECTOR_ACTION, connectorRun)],
 })
 export class ExecutorModule {}

@@ -1,7 +1,6 @@
 export { ACCESS, mayUse, Needs, NeedsAnyKey, Open, Sender, type Access, type Principal } from './access';
 export { Does, HeaderParam } from './openapi/declarations';
-export * from './runner.provider';
+export * from './runs.module';
 export * from './start';
-export { parseWith } from './transport';
 export { Limits } from './limits';
 export { jsonLog } from './log';

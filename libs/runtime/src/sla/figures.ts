@@ -78,8 +78,14 @@ function periodOf(query: SlaQuery, now: number): { interval: Interval; first: nu
   const [first, end] = [bucketOf(interval, from), bucketOf(interval, Math.min(to - 1, now)) + 1];
   if (from >= to || first >= end)
     throw new Refusal('VALIDATION_ERROR', 'The period must start before its end, and not in the future.');
-  if (first < oldestKept(interval, now))
-    throw new Refusal('VALIDATION_ERROR', `Totals by the ${interval} reach back ${KEPT} ${interval}s.`);
+  const oldest = oldestKept(interval, now);
+  if (first < oldest) {
+    const since = isoTime(oldest * LENGTH_OF[interval]);
+    throw new Refusal(
+      'VALIDATION_ERROR',
+      `Totals by the ${interval} reach back ${KEPT} ${interval}s with this one, to ${since}.`,
+    );
+  }
   return { interval, first, end };
 }
 
@@ -124,14 +130,12 @@ export async function slaFigures(
     byPriority: Priority.options
       .filter((priority) => priorities.has(priority))
       .map((priority) => ({ priority, ...taskFiguresOf(countsIn(priorities, priority)) })),
-    series: points
-      .slice(0, -1)
-      .map((point, place) => ({
-        at: startOf(first + place),
-        ...volumeOf(point),
-        waitMs: timesOf(point, 'wait'),
-        resolutionMs: timesOf(point, 'resolution'),
-      })),
+    series: points.slice(0, -1).map((point, place) => ({
+      at: startOf(first + place),
+      ...volumeOf(point),
+      waitMs: timesOf(point, 'wait'),
+      resolutionMs: timesOf(point, 'resolution'),
+    })),
     ...projectFiguresOf(all),
   };
 }
