@@ -1,18 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-rmSync('dist/chunks', { recursive: true, force: true });
+for (const dir of ['dist/chunks', 'dist/bench']) rmSync(dir, { recursive: true, force: true });
 
 // Splitting keeps Nest and the SDKs out of the commands that do not need them.
-await build({
-  entryPoints: {
-    handback: 'apps/cli/src/main.ts',
-    schemas: 'apps/cli/src/schemas.ts',
-    'bench/main': 'bench/main.ts',
-    'faults/main': 'test/faults/main.ts',
-  },
+const options = {
   outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
   packages: 'external',
@@ -21,6 +14,19 @@ await build({
   target: 'node20',
   tsconfig: 'tsconfig.base.json',
   logLevel: 'warning',
+};
+
+await build({
+  ...options,
+  entryPoints: { handback: 'apps/cli/src/main.ts', schemas: 'apps/cli/src/schemas.ts' },
+  chunkNames: 'chunks/[name]-[hash]',
+});
+
+// Built apart, so that the package holds none of their code.
+await build({
+  ...options,
+  entryPoints: { 'bench/main': 'bench/main.ts', 'faults/main': 'test/faults/main.ts' },
+  chunkNames: 'bench/[name]-[hash]',
 });
 
 const { schemaFiles } = await import('../dist/schemas.js');
