@@ -61,12 +61,23 @@ program
   .action(async (dirs, options) => (await import('./commands/test')).test(dirs, options));
 
 program
+  .command('export')
+  .description('print a stored session as a conversation test')
+  .argument('<project>', "the project's id")
+  .argument('<session>', "the session's id")
+  .addOption(dataOption())
+  .action(async (id, session, options) =>
+    (await import('./commands/export')).exportTest(id, session, options),
+  );
+
+program
   .command('serve')
   .description('serve projects over HTTP')
   .argument('[dirs...]', 'project folders, or folders of projects')
   .option('--port <n>', 'the port to listen on', port, 3000)
   .option('--host <address>', 'the address to listen on (default: loopback when embedded, all in a cluster)')
   .addOption(dataOption())
+  .option('--watch', 'reload a project when its files are saved')
   .option('--only <services>', 'in a cluster, run only these services', list)
   .action(async (dirs, options) => (await import('./commands/serve')).serve(dirs, options));
 

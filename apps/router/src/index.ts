@@ -5,6 +5,7 @@ import { CrossOrigin } from './cross-origin';
 import { DeskController } from './desk.controller';
 import { EscalationController } from './escalation.controller';
 import { EventStreams } from './event-streams';
+import { ExportController } from './export.controller';
 import { EventsController } from './events.controller';
 import { ProjectsController } from './projects.controller';
 import { RemoteCallbacksController } from './remote-callbacks.controller';
@@ -25,6 +26,7 @@ import { WidgetController } from './widget.controller';
     SlaController,
     DeskController,
     EventsController,
+    ExportController,
     TranscriptsController,
     UsersController,
     RemoteCallbacksController,

@@ -5,6 +5,7 @@ import type {
   DeskMessageRequest,
   DeskTakeRequest,
   EscalationReply,
+  ExportedTest,
   ResolveReply,
   ResolveRequest,
   SessionReply,
@@ -65,6 +66,11 @@ export class SessionClient {
 
   traces(query?: TraceQuery, options?: CallOptions): Promise<TraceList> {
     return this.transport.get(`${this.path}/traces`, query, options);
+  }
+
+  /** The session as a conversation test. */
+  test(options?: CallOptions): Promise<ExportedTest> {
+    return this.transport.get(`${this.path}/test`, {}, options);
   }
 
   reset(options?: CallOptions): Promise<SessionReply> {

@@ -4,6 +4,7 @@ export const Scope = z.enum([
   'session:read',
   'session:execute',
   'session:delete',
+  'session:export',
   'task:read',
   'task:write',
   'desk:write',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NewSession, SessionStatus } from './api/sessions';
-import { JsonValues, MessageText } from './api/values';
+import { JsonValues, MessageText, Success } from './api/values';
 import { SurveyAnswer } from './desk';
 import { Duration } from './duration';
 import { ShortText } from './names';
@@ -237,3 +237,6 @@ export const ScenarioFile = z.strictObject({
   tests: z.array(Scenario, { error: 'expected a list of tests' }).min(1, 'expected at least one test'),
 });
 export type ScenarioFile = z.infer<typeof ScenarioFile>;
+
+export const ExportedTest = Success.extend({ yaml: z.string().describe("A file for the project's tests/.") });
+export type ExportedTest = z.infer<typeof ExportedTest>;

@@ -27,3 +27,4 @@ export { runErrand } from './delegate/child';
 export * from './delegate/effect';
 export { hasMissed, policyFor, responseDue, standingOf } from './sla/clock';
 export { slaDeadline } from './sla/deadlines';
+export { scrubCredentials } from './memory/credentials';

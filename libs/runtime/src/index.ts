@@ -31,3 +31,4 @@ export { understand } from './effects/models';
 export { PERFORMERS } from './effects/performers';
 export { waitsOf } from './remote/performers';
 export * from './users';
+export { causeOf, type Cause } from './sessions/cause';

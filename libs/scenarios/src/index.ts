@@ -1,3 +1,4 @@
 export * from './coverage';
 export * from './read';
 export * from './run';
+export * from './export/export';

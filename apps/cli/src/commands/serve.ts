@@ -14,6 +14,7 @@ interface Options {
   host?: string;
   data: string;
   only?: string[];
+  watch?: boolean;
 }
 
 /** In a cluster, a process that restarts with an old folder must not undo a deploy. */
@@ -36,12 +37,16 @@ function welcome(url: string, projects: Project[], key?: string): string {
   return `Handback is serving ${projects.map(({ id }) => id).join(', ')} at ${url}\n\nOpen the console:\n\n  ${link}\n\nOr call the API:\n\n  curl ${url}/api/v1/chat/agent \\\n    -H "Authorization: Bearer ${key ?? '$HANDBACK_API_KEY'}" \\\n    -H 'Content-Type: application/json' \\\n    -d '${body}'\n`;
 }
 
-export async function serve(dirs: string[], { port, host, data, only }: Options): Promise<void> {
+export async function serve(dirs: string[], { port, host, data, only, watch }: Options): Promise<void> {
   const environment = readEnvironment();
   const isCluster = environment.REDIS_URL !== undefined;
   if (only && !isCluster)
     throw new UsageError(
       '--only needs a cluster. Set REDIS_URL and AMQP_URL, or leave it out to run every service in this process.',
+    );
+  if (watch && isCluster)
+    throw new UsageError(
+      '--watch would deploy each save to the whole cluster. Unset REDIS_URL and AMQP_URL, or use "handback deploy".',
     );
   if (!dirs.length && !isCluster)
     throw new UsageError("Name a project's folder, such as: handback serve examples");
@@ -52,6 +57,9 @@ export async function serve(dirs: string[], { port, host, data, only }: Options)
   const log = jsonLog(environment.HANDBACK_LOG_LEVEL, services);
   const runtime = await connect(environment, data, log);
   for (const project of projects) await publish(runtime, project, isCluster);
+  const unwatch = await Promise.all(
+    watch ? projects.map(async (project) => (await import('../watch')).watchProject(runtime, project)) : [],
+  );
   const address = host ?? (isCluster ? '0.0.0.0' : '127.0.0.1');
   const service = await startService({ runtime, modules, host: address, port });
 
@@ -65,7 +73,9 @@ export async function serve(dirs: string[], { port, host, data, only }: Options)
 
   const stop = (): void => {
     setTimeout(() => process.exit(1), DRAIN_MS).unref();
-    void service.stop().then(() => process.exit(0));
+    void Promise.all(unwatch.map((each) => each()))
+      .then(() => service.stop())
+      .then(() => process.exit(0));
   };
   process.once('SIGTERM', stop).once('SIGINT', stop);
 }

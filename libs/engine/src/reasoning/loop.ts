@@ -13,6 +13,7 @@ import { account, canAskModel, type ModelReply, type Round } from './model';
 import { offersOf } from './offers';
 import { bounded, messagesOf, systemPromptOf } from './prompt';
 import { refusal, type Offer, type Situation, type Task } from './task';
+import { traceReply } from './trace-reply';
 
 const MAX_CALLS_PER_REPLY = 10;
 
@@ -76,6 +77,7 @@ function* converse(turn: Turn, frame: Frame, task: Task): Steps<Reasoned> {
     const { reply, attempts } = yield* askWithRetries(turn, frame, { ...prompt, rounds: [...rounds] });
     account(turn, frame, 'reasoning', attempts);
     if (!reply) return 'unavailable';
+    traceReply(turn, frame, reply);
     if (!reply.toolCalls?.length) {
       // What it wrote beside its last calls was its reply, if it has nothing to add.
       const text = reply.text || rounds.at(-1)?.reply.text;

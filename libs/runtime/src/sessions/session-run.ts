@@ -17,6 +17,7 @@ import { moveSlaJob, recount, slaMarkOf, slaOperations } from '../sla/commit';
 import { eraseNotifications } from '../sla/notifications';
 import { eraseConnectorActions } from '../tasks/connector-run';
 import { eraseTransfers } from '../transfers/stored';
+import { givenVariables, sealCause } from './cause';
 import { listingsOf, relist, type Listing } from './listings';
 import { dispatch } from './outbox';
 import {
@@ -82,12 +83,14 @@ async function takeInput(
       afterCommit: () => moveSlaJob(runtime, runId, before.nextStepAt),
     };
 
+  const variables = state ? undefined : opening?.variables && givenVariables(session, opening.variables);
   const { outbox, ...outcome } = await outcomeOf(
     { runtime, work, program, version: start.version, session },
     input,
     host,
   );
-  const record: TurnRecord = { format: 1, seq, at, ...outcome };
+  const cause = sealCause(runtime, session, input, variables);
+  const record: TurnRecord = { format: 1, seq, at, cause, ...outcome };
   const stored: StoredSession = { format: 1, version: start.version, session };
   const sender = { runtime, runId, program, stored, record };
   const after = slaMarkOf(session);

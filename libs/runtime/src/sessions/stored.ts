@@ -45,4 +45,6 @@ export interface TurnRecord extends Omit<Outcome, 'outbox'> {
   format: 1;
   seq: number;
   at: number;
+  /** A `Cause`, encrypted. */
+  cause?: string;
 }
