@@ -25,13 +25,8 @@ spec:
           startupProbe:
             { httpGet: { path: /health/live, port: http }, periodSeconds: 2, failureThreshold: 150 }
           livenessProbe: { httpGet: { path: /health/live, port: http }, timeoutSeconds: 5 }
-          # Conversations go on while RabbitMQ is down, so that must not take every router out of service.
           readinessProbe:
-            {
-              httpGet: { path: '/health/ready?broker=optional', port: http },
-              periodSeconds: 2,
-              timeoutSeconds: 2,
-            }
+            { httpGet: { path: /health/ready, port: http }, periodSeconds: 2, timeoutSeconds: 2 }
           lifecycle: { preStop: { exec: { command: [sleep, '5'] } } }
           resources: { requests: { cpu: 500m, memory: 256Mi }, limits: { memory: 1Gi } }
           securityContext:

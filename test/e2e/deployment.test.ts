@@ -98,7 +98,7 @@ describeCluster('the deployed services', () => {
     const router = start('router', { AMQP_URL: `amqp://127.0.0.1:${port}` });
     router.url = await eventually(() => /"url":"(.*?)"/.exec(router.output)?.[1]);
     expect(await status(router, pod.readinessProbe)).toBe(200);
-    expect((await fetch(`${router.url}/health/ready`)).status).toBe(503);
+    expect(await (await fetch(`${router.url}/health/ready`)).json()).toMatchObject({ broker: 'down' });
   });
 
   /** Sends SIGTERM in the middle of a payment, which then succeeds. */

@@ -39,6 +39,7 @@ export class Customer {
   finished = false;
   private readonly chance: Chance;
   private giveUpAt = 0;
+  private failures: string[] = [];
 
   constructor(
     private readonly world: World,
@@ -60,7 +61,7 @@ export class Customer {
       const result = await attempt();
       if (result) return result;
     }
-    throw new Error(`Nothing came of it in ${this.world.options.patience} s.`);
+    throw new Error(`Nothing came of it in ${this.world.options.patience} s. ${this.failures.join(' ')}`);
   }
 
   private async attempt<Body>({ path, body, id = '', service = 'router' }: Call): Promise<Answer<Body>> {
@@ -88,9 +89,12 @@ export class Customer {
 
   private call<Body>(call: Call, expected = [200]): Promise<Answer<Body>> {
     return this.until(async () => {
-      const answer = await this.attempt<Body>(call).catch(() => undefined);
+      const answer = await this.attempt<Body>(call).catch(
+        (error: NodeJS.ErrnoException) => void this.failures.push(error.code ?? error.message),
+      );
       if (answer && expected.includes(answer.status)) return answer;
       this.world.figures.retries++;
+      if (answer) this.failures.push(String(answer.status));
       if (answer && !TRY_AGAIN.includes(answer.status))
         this.world.find('refused', `${this.name}: ${call.path} answered ${JSON.stringify(answer)}`);
       return undefined;
@@ -148,6 +152,7 @@ export class Customer {
     for (const [place, move] of this.script.moves.entries()) {
       const id = `${this.script.number}.${place}`;
       this.giveUpAt = Date.now() + this.world.options.patience * 1000;
+      this.failures = [];
       try {
         if (move.type === 'say') await this.say(move, id, place);
         else if (move.type === 'desk') await this.actAtDesk(move, id);

@@ -112,6 +112,12 @@ program
   .addOption(dataOption())
   .action(async (id, version, options) => (await import('./commands/deploy')).rollback(id, version, options));
 
+program
+  .command('set-aside')
+  .description('list the inputs that were given up on, newest first')
+  .addOption(dataOption())
+  .action(async (options) => (await import('./commands/set-aside')).setAside(options));
+
 const keys = program.command('keys').description('manage API keys');
 
 keys

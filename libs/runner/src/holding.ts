@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Claim, Commit, Committed, Lease, Run } from '@handback/store';
 import { callReceivers, packInput, type Ground } from './mailboxes';
 
 export const LEASE_MS = 3000;
+const SAVE_ATTEMPTS = 150;
+const SAVE_AGAIN_MS = 100;
 
 /** Another process has the run now, or it was erased. */
 export class LeaseLost extends Error {}
@@ -43,6 +46,19 @@ export class Holding {
     }
     callReceivers(this.ground, commit.operations);
     return committed;
+  }
+
+  /** Storing slots twice is harmless, so it outlasts a short outage. Giving up would leave a write's outcome unknown. */
+  async save(journal: Record<string, string>): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.commit({ mode: 'keep', operations: [], journal });
+        return;
+      } catch (error) {
+        if (error instanceof LeaseLost || attempt === SAVE_ATTEMPTS) throw error;
+        await sleep(SAVE_AGAIN_MS);
+      }
+    }
   }
 
   /** A failure here shows at the next commit, so it is not reported twice. */

@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeBothModes, eventually, openAdapters } from '@handback/testing';
-import { deliver, fill, LEASE_MS, Runner, Vault, WrongSecret } from './index';
+import { deliver, fill, LEASE_MS, listSetAside, Runner, Vault, WrongSecret } from './index';
 
 const vault = new Vault('secret');
 
@@ -196,6 +197,53 @@ describeBothModes('the runner', (mode) => {
     await failUntilSetAside(processOf(handle));
     expect(await state()).toEqual(['set aside: It made no progress in 4 attempts.', 'fine']);
     expect(handle).toHaveBeenCalledTimes(5);
+  });
+
+  it('lists what it set aside, until the run is erased', async () => {
+    const listed = async () =>
+      (await listSetAside(ground.store, 100)).filter(({ kind }) => kind === run.kind);
+    await offer('poison');
+    await failUntilSetAside(processOf(() => Promise.reject(new Error('bug'))));
+    expect(await listed()).toEqual([
+      { ...run, seq: 1, at: clock, reason: expect.stringContaining('no progress') },
+    ]);
+    await offer('erase');
+    await drive(new Runner(ground, { kind: run.kind, handle: async () => ({ operations: [] }) }));
+    expect(await listed()).toEqual([]);
+  });
+
+  it('spares the inputs that die together with one that crashes its process', async () => {
+    const ids = ['before', run.id, 'after'];
+    for (const id of ids) await deliver(ground, { ...run, id }, id, { create: true, maxDepth: 1 });
+    const never = new Promise(() => undefined);
+    for (let life = 0; life < 5; life++) {
+      let dead = false;
+      const store = Object.assign(Object.create(ground.store), {
+        commit: (...args) => (dead ? never : ground.store.commit(...args)),
+      });
+      const work = async ({ runId }) => (runId === run.id ? ((dead = true), never) : sleep(50, 'done'));
+      const runner = processOf(work, { store });
+      await runner.claim(ids);
+      await eventually(() => dead || !runner.load);
+      clock += LEASE_MS;
+    }
+    const states = await Promise.all(
+      ids.map(async (id) => vault.open(await ground.store.state({ ...run, id }))),
+    );
+    expect(states).toEqual([['done'], [expect.stringContaining('set aside')], ['done']]);
+  });
+
+  it("keeps a write's result through a short outage of the store", async () => {
+    let outage = 0;
+    const store = Object.assign(Object.create(ground.store), {
+      commit: (...args) => (outage-- > 0 ? Promise.reject(new Error('down')) : ground.store.commit(...args)),
+    });
+    const charge = async () => ((outage = 2), 'receipt');
+    await offer('a');
+    await drive(
+      processOf(({ journal }) => journal.step('tool', 'charge').write(charge, () => 'unknown'), { store }),
+    );
+    expect([await state(), logged]).toEqual([['receipt'], []]);
   });
 
   it('does not spin on a wake-up that always fails', async () => {

@@ -3,15 +3,18 @@ import { Holding, LeaseLost } from './holding';
 import { Journal, JournalMismatch, Parked } from './journal';
 import { dueQueue, unpackInput, type Ground } from './mailboxes';
 import type { Result, RunKind, Work } from './run-kind';
+import { forgetSetAside, noteSetAside } from './set-aside';
+import { MAX_ATTEMPTS, nextTrial, Trials } from './trials';
 import { WrongSecret } from './vault';
 
-const MAX_CLAIMS = 5;
 const RETRY_DELAY_MS = 100;
 const FAILED_WAKE_DELAY_MS = 60 * 60_000;
 const SWEEP_EVERY_MS = 250;
 /** Work younger than this is left to the call that is on its way. */
 const SWEEP_GRACE_MS = 200;
 const SWEEP_BATCH = 256;
+/** Leases run out while the store is down. Their holders get this long to reconnect and renew them. */
+const AFTER_OUTAGE_MS = 1500;
 
 /** Whether what a kind's `handle` threw is a fault, and not a wait or a lease that has passed on. */
 export const isFailure = (error: unknown): boolean =>
@@ -21,6 +24,8 @@ export const isFailure = (error: unknown): boolean =>
 export class Runner<State, Input> {
   private readonly held = new Map<Holding, Promise<void>>();
   private readonly claiming = new Set<Promise<unknown>>();
+  private readonly trials = new Trials();
+  private sweepFrom = 0;
   private ticker?: NodeJS.Timeout;
   private sweeping = false;
   private stopped = false;
@@ -38,7 +43,8 @@ export class Runner<State, Input> {
     if (this.kind.timeouts) timers.consume(this.kind.timeouts, (runId) => this.claim([runId]));
     this.ticker = setInterval(() => {
       for (const holding of this.held.keys()) void holding.renew();
-      if (this.sweeping || !this.ground.store.isUp()) return;
+      if (!this.ground.store.isUp()) this.sweepFrom = now() + AFTER_OUTAGE_MS;
+      if (this.sweeping || now() < this.sweepFrom) return;
       this.sweeping = true;
       this.sweep(now() - (bus.isUp() ? SWEEP_GRACE_MS : 0))
         .catch((error: unknown) => this.ground.log.warn({ err: error }, 'The sweep failed'))
@@ -134,27 +140,36 @@ export class Runner<State, Input> {
   ): Promise<Commit & Pick<Result<State>, 'afterCommit'>> {
     const { ground, kind } = this;
     const { run } = holding;
-    const journal: Journal = new Journal(ground, run, claim.seq, claim.journal, async () => {
-      await holding.commit({ mode: 'keep', operations: [], journal: journal.takeUnsaved() });
-    });
+    const journal: Journal = new Journal(ground, run, claim.seq, claim.journal, () =>
+      holding.save(journal.takeUnsaved()),
+    );
+    const handle = (): Promise<Result<State>> => kind.handle(this.workOf(holding, claim, journal));
     const setAside = async (reason: string): Promise<Result<State>> => {
       ground.log.error({ runId: run.id, seq: claim.seq, reason }, 'An input was set aside');
       const work = this.workOf(holding, claim, journal);
       const result = await kind.setAside(work, reason);
+      result.operations.push(...noteSetAside({ ...run, seq: claim.seq, at: ground.now(), reason }));
       // What a failed wake-up was for is still overdue, and would wake the run again at once.
       const wouldSpin = work.input === undefined && (result.wakeAt ?? Infinity) <= ground.now();
       return wouldSpin ? { ...result, wakeAt: ground.now() + FAILED_WAKE_DELAY_MS } : result;
     };
     try {
+      const trial = nextTrial(claim);
       const handled =
-        claim.claims < MAX_CLAIMS
-          ? kind.handle(this.workOf(holding, claim, journal))
-          : setAside(`It made no progress in ${MAX_CLAIMS - 1} attempts.`);
+        trial === 'unsuspected'
+          ? handle()
+          : trial === 'failed'
+            ? setAside(`It made no progress in ${MAX_ATTEMPTS} attempts.`)
+            : this.trials.hold(trial, () => holding.save({ [trial.slot]: 'begun' }), handle);
       const { state, operations, wakeAt, afterCommit } = await handled.catch((error: unknown) =>
         error instanceof JournalMismatch ? setAside(error.message) : Promise.reject(error),
       );
       if (state === undefined)
-        return { mode: 'finish', operations: [...operations, ['erase', run.kind, run.id]], afterCommit };
+        return {
+          mode: 'finish',
+          operations: [...operations, ...forgetSetAside(run.id), ['erase', run.kind, run.id]],
+          afterCommit,
+        };
       return { mode: 'finish', operations, state: ground.vault.seal(state), wakeAt, afterCommit };
     } catch (error) {
       if (error instanceof LeaseLost) throw error;

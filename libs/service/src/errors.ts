@@ -1,5 +1,6 @@
 import { ProjectId, Refusal, SECOND, SessionId, type ErrorBody, type ErrorCode } from '@handback/contracts';
 import type { Runtime } from '@handback/runtime';
+import { isOutage } from '@handback/store';
 import {
   Catch,
   HttpException,
@@ -48,6 +49,12 @@ export class RefusalFilter implements ExceptionFilter {
       return new Refusal(
         'SERVICE_UNAVAILABLE',
         'The store cannot be reached. Try again with the same Idempotency-Key.',
+        SECOND,
+      );
+    if (isOutage(error))
+      return new Refusal(
+        'SERVICE_UNAVAILABLE',
+        `The store refuses writes for now (${error.message.split(' ', 1)[0]}). Try again with the same Idempotency-Key.`,
         SECOND,
       );
     const { projectId, sessionId } = namedIn(request);

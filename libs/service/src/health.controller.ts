@@ -1,12 +1,8 @@
 import { Refusal } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
-import { Controller, Get, Inject, Query } from '@nestjs/common';
-import { z } from 'zod';
+import { Controller, Get, Inject } from '@nestjs/common';
 import { Open } from './access';
 import { Does } from './openapi/declarations';
-
-/** Conversations go on without the broker, so a load balancer may leave it out. */
-const ReadyQuery = z.object({ broker: z.literal('optional').optional() });
 
 @Controller('health')
 export class HealthController {
@@ -19,13 +15,13 @@ export class HealthController {
     return { status: 'live' };
   }
 
+  /** Conversations go on without the broker, so its outage must not take every copy out of service. */
   @Get('ready')
   @Open('It tells nothing but whether the connections are up.')
-  @Does('Succeeds while the store and the broker are connected', 'application/json')
-  ready(@Query({ schema: ReadyQuery }) { broker }: z.infer<typeof ReadyQuery>): { status: string } {
+  @Does('Succeeds while the store is connected, and says whether the broker is', 'application/json')
+  ready(): { status: string; broker: 'up' | 'down' } {
     const { store, bus } = this.runtime;
-    if (!store.isUp() || (!bus.isUp() && broker !== 'optional'))
-      throw new Refusal('SERVICE_UNAVAILABLE', `The ${store.isUp() ? 'broker' : 'store'} cannot be reached.`);
-    return { status: 'ready' };
+    if (!store.isUp()) throw new Refusal('SERVICE_UNAVAILABLE', 'The store cannot be reached.');
+    return { status: 'ready', broker: bus.isUp() ? 'up' : 'down' };
   }
 }

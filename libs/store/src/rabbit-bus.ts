@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   connect,
   type Channel,
@@ -16,6 +17,8 @@ const PREFETCH = 16;
 /** By then a sweep has found the work. */
 const CALL_TTL_MS = 60_000;
 const CONFIRM_WITHIN_MS = 15_000;
+/** A broker that is short of memory reads nothing, so it never answers the goodbye. */
+const CLOSE_WITHIN_MS = 1000;
 
 export class RabbitBus implements Bus {
   private readonly handlers = new Map<string, Handler>();
@@ -116,6 +119,6 @@ export class RabbitBus implements Bus {
   }
 
   async close(): Promise<void> {
-    await this.connection?.close();
+    await Promise.race([this.connection?.close(), sleep(CLOSE_WITHIN_MS, undefined, { ref: false })]);
   }
 }

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
 import type { OnError } from '../ports';
 import { ShardedRedis } from './sharded-redis';
+import { watch } from './watchdog';
 
 export type Connection = Redis | Cluster;
 
@@ -47,10 +48,10 @@ export async function connectRedis(url: string, onError: OnError): Promise<Conne
       reconnectOnError: ({ message }) => message.startsWith('READONLY'),
     } as RedisOptions).on('error', report);
 
-  const first = single({ ...FAIL_FAST, enableAutoPipelining: true });
+  const first = watch(single({ ...FAIL_FAST, enableAutoPipelining: true }));
   await ready(first);
   if (!(await first.info('cluster')).includes('cluster_enabled:1')) {
-    const subscriber = single(FAIL_FAST);
+    const subscriber = watch(single(FAIL_FAST));
     await ready(subscriber);
     return { commands: first, subscriber, timers: single({ maxRetriesPerRequest: null }) };
   }
@@ -60,7 +61,10 @@ export async function connectRedis(url: string, onError: OnError): Promise<Conne
   const seeds = [{ host, port }];
   const options = { redisOptions: { username, password, tls }, clusterRetryStrategy: retryStrategy };
   // A cluster client keeps a connection of its own for subscriptions.
-  const commands = new ShardedRedis(seeds, options).on('error', report).on('node error', report);
+  const commands = new ShardedRedis(seeds, options)
+    .on('error', report)
+    .on('node error', report)
+    .on('+node', watch);
   await ready(commands);
   return { commands, subscriber: commands, timers: new Cluster(seeds, options).on('error', report) };
 }

@@ -53,11 +53,12 @@ local function apply(i, now)
 end
 `;
 
-// The shebang makes Redis refuse a script up front when it is out of memory, instead of letting it write in part.
-const script = (...parts: string[]): string => ['#!lua', SHARED, ...parts].join('\n');
+// A full Redis refuses new inputs, up front and whole. What it has accepted still finishes, and erasures free its memory.
+const admitting = (body: string): string => ['#!lua', SHARED, body].join('\n');
+const script = (...parts: string[]): string => ['#!lua flags=allow-oom', SHARED, ...parts].join('\n');
 
 /** kind, id, input, now, create, max depth, once key, fingerprint → status, seq, idle or fingerprint */
-const accept = script(`
+const accept = admitting(`
 local kind, id, once = ARGV[1], ARGV[2], ARGV[7]
 local key = runKey(kind, id)
 local run = redis.call('HMGET', key, 't', 'l', 'k', 'h', 'o' .. once)
