@@ -16,7 +16,7 @@ interface ComposerProps {
 
 export function Composer({ id, label, send }: ComposerProps): ReactNode {
   const [text, setText] = useState(drafts.get(id) ?? '');
-  const { error, run } = useAction();
+  const { busy, error, run } = useAction();
   const failed = useRef<{ text: string; key: string }>(undefined);
   const previous = useRef<Promise<unknown>>(Promise.resolve());
   const write = (value: string): void => {
@@ -40,6 +40,11 @@ export function Composer({ id, label, send }: ComposerProps): ReactNode {
   return (
     <>
       <Failure error={error} />
+      {busy && (
+        <p role="status" className="notice loading">
+          Sending…
+        </p>
+      )}
       <Form className="composer" onValues={submit}>
         <textarea
           aria-label={label}

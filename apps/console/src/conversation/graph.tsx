@@ -53,7 +53,7 @@ export function AgentGraph({
         </p>
       </header>
       <div className="canvas">
-        <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: width, minWidth: width * 0.6 }}>
+        <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: width, minWidth: width * 0.55 }}>
           <Arrow id="arrow" />
           <Arrow id="arrow-taken" />
           {edges.map((edge, place) => (

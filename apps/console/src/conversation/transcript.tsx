@@ -11,7 +11,14 @@ export function Following({ label, children }: { label: string; children: ReactN
   const box = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
   useLayoutEffect(() => {
-    if (isAtEnd.current) box.current?.scrollTo(0, box.current.scrollHeight);
+    const element = box.current as HTMLElement;
+    const follow = (): void => {
+      if (isAtEnd.current) element.scrollTo(0, element.scrollHeight);
+    };
+    follow();
+    const observer = new ResizeObserver(follow);
+    observer.observe(element);
+    return () => observer.disconnect();
   });
   return (
     <div

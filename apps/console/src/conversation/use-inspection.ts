@@ -11,9 +11,10 @@ export interface Inspection {
 }
 
 /** Read again at each message. Polling catches the turns in which nothing is said. */
-export function useInspection(sessionId: string, messageCount: number): Live<Inspection> {
-  const client = useWorkspace().project.session(sessionId);
-  const live = useLive<Inspection>(['inspection', sessionId], async () => {
+export function useInspection(sessionId: string | undefined, messageCount: number): Live<Inspection> {
+  const { project } = useWorkspace();
+  const live = useLive<Inspection>(sessionId !== undefined && ['inspection', sessionId], async () => {
+    const client = project.session(sessionId as string);
     const [{ session }, { traces }] = await Promise.all([client.get(), client.traces()]);
     const task = session.status === 'escalated' ? (await client.escalation()).data : undefined;
     return { session, events: traces, task };

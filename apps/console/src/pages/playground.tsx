@@ -1,4 +1,4 @@
-import { useEffect, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { Composer } from '../conversation/composer';
 import { Held, Inspector } from '../conversation/inspector';
 import { Transcript } from '../conversation/transcript';
@@ -10,86 +10,58 @@ import { useWorkspace } from '../shell/workspace';
 import { Badge } from '../ui/facts';
 import { Empty, Failure } from '../ui/states';
 
-const PROMPT = 'Write as the customer';
-
-function useOpening(): {
-  sessionId?: string;
-  open(idempotencyKey?: string): Promise<string>;
-  show(id?: string): void;
-} {
+function Conversation({ onLeave }: { onLeave(): void }): ReactNode {
   const { project } = useWorkspace();
-  const name = `playground.${project.id}`;
-  return {
-    sessionId: useSaved(name),
-    open: async (idempotencyKey) =>
-      (await project.open({ caller: { channel: 'playground' } }, { idempotencyKey })).session.id,
-    show: (id) => save(name, id),
-  };
-}
-
-function Heading({ status }: { status?: string }): ReactNode {
-  const { open, show } = useOpening();
-  const { busy, error, run } = useAction();
-  return (
-    <>
-      <header className="bar">
-        <h1>Playground</h1>
-        {status && <Badge of={status} />}
-        <button className="end" disabled={busy} onClick={() => void run(async () => show(await open()))}>
-          New conversation
-        </button>
-      </header>
-      <Failure error={error} />
-    </>
-  );
-}
-
-function Conversation({ sessionId }: { sessionId: string }): ReactNode {
-  const session = useWorkspace().project.session(sessionId);
-  const { show } = useOpening();
+  const savedAs = `playground.${project.id}`;
+  const sessionId = useSaved(savedAs);
   const heard = useHeard(sessionId);
-  const { data, error } = useInspection(sessionId, heard.messages.length);
-  const isErased = error !== undefined && 'code' in error && error.code === 'NOT_FOUND';
+  const inspection = useInspection(sessionId, heard.messages.length);
+  const { busy, error, run } = useAction();
+
+  const open = async (idempotencyKey?: string): Promise<string> =>
+    (await project.open({ caller: { channel: 'playground' } }, { idempotencyKey })).session.id;
+  const moveTo = (id?: string): void => {
+    onLeave();
+    save(savedAs, id);
+  };
+  const send = async (text: string, idempotencyKey: string): Promise<unknown> => {
+    const id = sessionId ?? (await open(`open-${idempotencyKey}`));
+    if (!sessionId) save(savedAs, id);
+    return project.session(id).say(text, { idempotencyKey });
+  };
   useEffect(() => {
-    if (isErased) show();
+    if (inspection.error && 'code' in inspection.error && inspection.error.code === 'NOT_FOUND') moveTo();
   });
+
   return (
     <div className="studio">
       <section className="chat">
-        <Heading status={data?.session.status} />
-        <Transcript heard={heard} side="customer" />
-        <Held task={data?.task} />
+        <header className="bar">
+          <h1>Playground</h1>
+          {inspection.data && <Badge of={inspection.data.session.status} />}
+          <button className="end" disabled={busy} onClick={() => void run(async () => moveTo(await open()))}>
+            New conversation
+          </button>
+        </header>
+        <Failure error={error} />
+        {sessionId ? (
+          <Transcript heard={heard} side="customer" />
+        ) : (
+          <Empty title={`Talk to ${project.id}`}>
+            Say what a customer would, and watch the conversation pass between agents and people.
+          </Empty>
+        )}
+        <Held task={inspection.data?.task} />
         {heard.ended && <p className="notice">This conversation has ended.</p>}
-        <Composer
-          id={sessionId}
-          label={PROMPT}
-          send={(text, idempotencyKey) => session.say(text, { idempotencyKey })}
-        />
+        <Composer id={savedAs} label="Write as the customer" send={send} />
       </section>
-      <Inspector inspection={data} />
+      <Inspector inspection={inspection.data} />
     </div>
   );
 }
 
+/** Keyed by a count and not by the session, so that the first message does not disturb the page that sends it. */
 export function Playground(): ReactNode {
-  const { project } = useWorkspace();
-  const { sessionId, open, show } = useOpening();
-  if (sessionId) return <Conversation key={sessionId} sessionId={sessionId} />;
-  const start = async (text: string, idempotencyKey: string): Promise<void> => {
-    const id = await open(`open-${idempotencyKey}`);
-    await project.session(id).say(text, { idempotencyKey });
-    show(id);
-  };
-  return (
-    <div className="studio">
-      <section className="chat">
-        <Heading />
-        <Empty title={`Talk to ${project.id}`}>
-          Say what a customer would, and watch the conversation pass between agents and people.
-        </Empty>
-        <Composer id={project.id} label={PROMPT} send={start} />
-      </section>
-      <Inspector />
-    </div>
-  );
+  const [count, setCount] = useState(0);
+  return <Conversation key={count} onLeave={() => setCount(count + 1)} />;
 }

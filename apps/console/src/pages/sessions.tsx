@@ -7,7 +7,7 @@ import { useInspection } from '../conversation/use-inspection';
 import { useLive } from '../shell/live';
 import { useWorkspace } from '../shell/workspace';
 import { Badge } from '../ui/facts';
-import { duration, moment } from '../ui/format';
+import { counted, duration, moment } from '../ui/format';
 import { Form, Select } from '../ui/forms';
 import { Row, Split } from '../ui/split';
 import { Empty, Loaded } from '../ui/states';
@@ -79,7 +79,7 @@ function Session({ id }: { id: string }): ReactNode {
             <h2 className="clip">{id}</h2>
             <Badge of={session.status} />
             <span className="muted end">
-              {session.messageCount} messages · {session.handoffCount} handoffs ·{' '}
+              {counted(session.messageCount, 'message')} · {counted(session.handoffCount, 'handoff')} ·{' '}
               {duration(session.durationMs)}
             </span>
           </header>

@@ -46,10 +46,11 @@ function Navigation({ pages, current }: { pages: Page[]; current: Page }): React
 function Account({ keyName, person }: { keyName: string; person: string }): ReactNode {
   const [name, theme] = [useSaved('person'), useSaved('theme')];
   const signOut = (): void => {
-    // What the playground remembers goes too.
+    // The playground's sessions and any drafts go too.
     sessionStorage.clear();
     save('person');
     save('key');
+    location.reload();
   };
   return (
     <div className="account">

@@ -1,6 +1,6 @@
 import type { HumanTask } from '@handback/client';
 import { useEffect, useState, type ReactNode } from 'react';
-import { duration, moment } from './format';
+import { duration, moment, words } from './format';
 
 function useNow(): number {
   const [now, setNow] = useState(Date.now);
@@ -24,6 +24,7 @@ export function Countdown({ task: { sla, dueAt, firstResponseAt } }: { task: Hum
   const left = Date.parse(target) - useNow();
   return (
     <time dateTime={target} title={moment(target)} className={`countdown ${sla.standing}`}>
+      {left >= 0 && sla.standing !== 'on_track' && `${words(sla.standing)} · `}
       {left < 0 ? `${span(-left)} late` : `${span(left)} ${respondBy ? 'to respond' : 'left'}`}
     </time>
   );

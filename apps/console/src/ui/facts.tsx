@@ -44,9 +44,21 @@ export const Facts = ({
   </dl>
 );
 
+const LONGEST_INLINE = 40;
+
+const shown = (value: unknown): ReactNode =>
+  typeof value === 'object' && plain(value).length > LONGEST_INLINE ? (
+    <details>
+      <summary>{Array.isArray(value) ? `[${value.length}]` : '{…}'}</summary>
+      {JSON.stringify(value, null, 1)}
+    </details>
+  ) : (
+    plain(value)
+  );
+
 export const Values = ({ of, none }: { of: object; none: string }): ReactNode =>
   Object.keys(of).length ? (
-    <Facts className="values" of={Object.entries(of).map(([name, value]) => [name, plain(value)])} />
+    <Facts className="values" of={Object.entries(of).map(([name, value]) => [name, shown(value)])} />
   ) : (
     <p className="muted">{none}</p>
   );

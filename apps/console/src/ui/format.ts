@@ -39,3 +39,8 @@ export const words = (name: string): string => name.replaceAll(/[_.]/g, ' ');
 
 export const plain = (value: unknown): string =>
   typeof value === 'string' && value ? value : (JSON.stringify(value) ?? NOTHING);
+
+/** Enough of a task's context to tell it from others with the same reason. */
+export const summary = (context: object): string => Object.values(context).map(plain).join(' · ');
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -54,8 +54,12 @@ export function Split({ page, title, tools, list, children }: SplitProps): React
 
 export function Row({ page, id, children }: { page: PageName; id: string; children: ReactNode }): ReactNode {
   const { item, filters, link } = useWorkspace();
+  const row = useRef<HTMLAnchorElement>(null);
+  useEffect(() => {
+    if (id === item) row.current?.scrollIntoView({ block: 'nearest' });
+  }, [id, item]);
   return (
-    <a className="row" href={link(page, id, filters)} aria-current={id === item}>
+    <a ref={row} className="row" href={link(page, id, filters)} aria-current={id === item}>
       {children}
     </a>
   );

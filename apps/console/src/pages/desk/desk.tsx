@@ -5,6 +5,7 @@ import { useWorkspace } from '../../shell/workspace';
 import { Elapsed } from '../../ui/clocks';
 import { Badge } from '../../ui/facts';
 import { Pager, QueueFilter, useTaskFilters } from '../../ui/filters';
+import { summary } from '../../ui/format';
 import { Row, Split } from '../../ui/split';
 import { Empty, Loaded } from '../../ui/states';
 import { Conversation } from './conversation';
@@ -27,7 +28,9 @@ function TransferRow({ transfer }: { transfer: TransferRecord }): ReactNode {
       <span className="line muted">
         <span className="clip">
           {last?.content ??
-            [queue, transfer.person, !builtIn && `at ${connection}`].filter(Boolean).join(' · ')}
+            [queue, transfer.person, summary(transfer.context), !builtIn && `at ${connection}`]
+              .filter(Boolean)
+              .join(' · ')}
         </span>
         <Elapsed since={last?.timestamp ?? createdAt} />
       </span>

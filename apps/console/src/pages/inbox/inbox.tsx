@@ -5,7 +5,7 @@ import { useWorkspace } from '../../shell/workspace';
 import { Countdown } from '../../ui/clocks';
 import { Badge } from '../../ui/facts';
 import { Pager, PriorityFilter, QueueFilter, useTaskFilters } from '../../ui/filters';
-import { moment } from '../../ui/format';
+import { moment, summary } from '../../ui/format';
 import { Select } from '../../ui/forms';
 import { Row, Split } from '../../ui/split';
 import { Empty, Loaded } from '../../ui/states';
@@ -30,6 +30,7 @@ const TaskRow = ({ task }: { task: HumanTask }): ReactNode => (
       <b className="clip">{task.reason}</b>
       <Badge of={task.priority} />
     </span>
+    <span className="clip muted">{summary(task.context)}</span>
     <span className="line muted">
       <span className="clip">
         {task.queue} · {task.claimedBy ?? task.assignedTo ?? task.assignedToTeam ?? 'unclaimed'}
