@@ -43,6 +43,8 @@ function* runAction(
   action: Exclude<Action, { type: 'branch' }>,
   options: ScopeOptions,
 ): Steps<(Exit & { mark?: number }) | undefined> {
+  // Going back to the choice would do this a second time.
+  if (frame.flow && (action.type === 'call' || action.type === 'delegate')) frame.flow.choice = undefined;
   switch (action.type) {
     case 'set':
       assign(turn, frame, action.assignments, options);

@@ -22,6 +22,14 @@ export type Stage = (typeof STAGES)[number] | 'onFail' | 'onInput';
 /** The place of an action: its index, then for each branch around it the branch's and the next index. */
 export type Path = number[];
 
+/** A child that a step handed off to, and that came back without finishing. */
+export interface Unfinished {
+  /** The place of its route among the agent's. */
+  route: number;
+  /** It was declined, used up its retries or timed out, and the flow has yet to act on that. */
+  gaveUp?: boolean;
+}
+
 /** Where a flow stands. A waiting step goes on from here and repeats nothing. */
 export interface Cursor {
   step: string;
@@ -30,6 +38,9 @@ export interface Cursor {
   path?: Path;
   /** A digression that paused, by its place among those that the step offers. */
   aside?: { index: number; path: Path };
+  unfinished?: Unfinished;
+  /** The step whose `ON_INPUT` led here, for as long as nothing has been called since. */
+  choice?: string;
   /** Messages that each step has spent without success. */
   attempts?: Record<string, number>;
 }

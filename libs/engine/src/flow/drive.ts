@@ -12,6 +12,7 @@ import { STAGES, type Stage } from './cursor';
 import { digress } from './digress';
 import { takeFlowRoute, type FlowTurn, type Move } from './flow-turn';
 import { RUN_STAGE } from './stages';
+import { afterUnfinished } from './unfinished';
 
 const isSteps = (result: Steps<Move> | Move): result is Steps<Move> =>
   typeof result === 'object' && Symbol.iterator in result;
@@ -75,6 +76,7 @@ export function* drive(run: FlowTurn): Steps {
     run.viaInput &&= entered.length === 1;
     run.input = run.collected = frame.asked = undefined;
     cursor.step = name;
+    if (stepAt().reasoning) cursor.choice = undefined;
     return 'enter';
   }
 
@@ -106,7 +108,12 @@ export function* drive(run: FlowTurn): Steps {
   let digressed = yield* digress(run, stepAt());
   for (; ; digressed = undefined) {
     const traced = turn.traced.length;
-    const result = digressed ?? (yield* beforeStage(run)) ?? RUN_STAGE[cursor.stage](run, stepAt());
+    const result =
+      digressed ??
+      (yield* beforeStage(run)) ??
+      (cursor.unfinished
+        ? afterUnfinished(run, stepAt(), cursor.unfinished)
+        : RUN_STAGE[cursor.stage](run, stepAt()));
     const move = isSteps(result) ? yield* result : result;
     const next =
       typeof move === 'object'
@@ -115,7 +122,7 @@ export function* drive(run: FlowTurn): Steps {
     if (next === 'wait' || !next || turn.detour) return;
     run.moved = true;
     if (next === 'stay') turn.hop();
-    else [cursor.stage, cursor.path] = [next, undefined];
+    else [cursor.stage, cursor.path, cursor.unfinished] = [next, undefined, undefined];
     if (yield* recheckAfterTools(turn, frame, traced)) return;
   }
 }

@@ -102,6 +102,7 @@ function* input(run: FlowTurn, step: Step): Steps<Move> {
 function* onInput(run: FlowTurn, step: Step): Steps<Move> {
   const { turn, frame, cursor, utterance, collected, input: message } = run;
   const wasPaused = cursor.path !== undefined;
+  if (!wasPaused) cursor.choice = step.name.text;
   const { exit, branched } = yield* runStageActions(run, step.onInput);
   run.viaInput = true;
   const loopsBack = exit?.type === 'goto' && exit.step.text === step.name.text;

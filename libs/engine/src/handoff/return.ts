@@ -1,6 +1,7 @@
 import type { Field, ReturnHandler, Route } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import type { Steps } from '../effect';
+import { scriptedTargets } from '../flow/flow-turn';
 import { runHook } from '../lifecycle/hooks';
 import { runOnFailure } from '../on-failure';
 import { activeFrame, type Frame, type Utterance } from '../session';
@@ -55,10 +56,21 @@ function* resumeParent(
   yield* runAgent(turn, parent, replayed ? 'replay' : 'resume', replayed);
 }
 
+/** A flow that handed off from a step goes on only once that child has finished. */
+function holdFlow(turn: Turn, { parent, route }: Waiting, gaveUp: boolean): void {
+  const agent = turn.agentOf(parent);
+  if (parent.flow && parent.flow.stage !== 'reason' && scriptedTargets(agent).has(route.to.text))
+    parent.flow.unfinished = { route: agent.routes.indexOf(route), gaveUp };
+}
+
 /** The child has finished: its thread closes and its values return. */
 export function* returnFinished(turn: Turn, child: Frame, forwarded?: Utterance): Steps {
   yield* runHook(turn, child, 'after_agent');
   const waiting = reactivateParent(turn, child, 'thread_return');
+  const cursor = waiting.parent.flow;
+  if (cursor && cursor.unfinished?.route === child.origin?.route) cursor.unfinished = undefined;
+  // A child may have acted, so there is no going back to the choice that led to it.
+  if (cursor) cursor.choice = undefined;
   applyReturnEffects(turn, waiting.parent, child, waiting.route, waiting.handler);
   yield* resumeParent(turn, child, waiting, forwarded);
 }
@@ -75,13 +87,16 @@ export function* returnEarly(turn: Turn, child: Frame, forwarded?: Utterance, as
   child.interruption = isGivingUp
     ? undefined
     : { turn: turn.session.counts.turns, parent: waiting.parent.agent, asked: asked?.name.text };
+  holdFlow(turn, waiting, isGivingUp);
   if (isGivingUp) yield* runAgent(turn, waiting.parent, 'resume');
   else yield* resumeParent(turn, child, waiting, forwarded);
 }
 
 /** `RETURN_TIMEOUT` has passed: the child is dropped with what it gathered. */
 export function* takeBack(turn: Turn, child: Frame): Steps {
-  const { parent, route } = reactivateParent(turn, child, 'handoff_return_timeout');
+  const waiting = reactivateParent(turn, child, 'handoff_return_timeout');
+  const { parent, route } = waiting;
+  holdFlow(turn, waiting, true);
   const stopped = yield* runOnFailure(turn, parent, route.onFailure, 'Handoff timed out', {
     type: 'timeout_error',
     subtype: 'return_timeout',
