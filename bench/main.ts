@@ -6,6 +6,7 @@ import {
   startServers,
   type PrivateServers,
 } from '../test/support/private-servers';
+import { checkScale } from './check-scale';
 import { delegates } from './delegates';
 import { deskRelay } from './desk-relay';
 import { executors } from './executors';
@@ -28,6 +29,7 @@ const SCENARIOS: Scenario[] = [
   deskRelay,
   executors,
   startUp,
+  checkScale,
   steadyLoad,
 ];
 
