@@ -4,7 +4,9 @@ import { Cluster, Redis } from 'ioredis';
 export type Mode = 'embedded' | 'cluster';
 
 /** Every queue that a service declares. */
-const QUEUES = ['session.due', 'delegate.due', 'transfer.due', 'notification.due'];
+const QUEUES = ['session', 'memory', 'connector-action', 'delegate', 'transfer', 'notification'].map(
+  (kind) => `${kind}.due`,
+);
 
 export const clusterUrls = (): { REDIS_URL: string; AMQP_URL: string } => ({
   REDIS_URL: process.env['REDIS_URL'] ?? '',
