@@ -20,7 +20,7 @@ export interface Collected {
 
 function accept(turn: Turn, frame: Frame, { name, masking }: Field, value: Value): void {
   store(turn, frame, name.text, { value, masking });
-  if (!frame.given?.includes(name.text)) (frame.given ??= []).push(name.text);
+  frame.given = [...(frame.given?.filter((other) => other !== name.text) ?? []), name.text];
   delete frame.rejections?.[name.text];
   frame.exceeded &&= frame.exceeded.filter((other) => other !== name.text);
   turn.trace(frame, 'dsl_collect', {

@@ -406,3 +406,17 @@ it.each([
 ])('reports %j %j as %s', (gather, rest, code) => {
   expect(codes(shop(gather, rest))).toContain(code);
 });
+
+it('takes "I meant" for the answer that was last given, a corrected one too', async () => {
+  const chat = await given(`
+    AGENT: Form
+    GOAL: "Ask"
+    GATHER:
+      order_id:
+      postcode:
+      email:
+        type: email
+  `);
+  await chat.say('hi', 'A-77', '94107', 'Sorry, my order id is A-78', 'yes');
+  expect(await chat.say('I meant A-79')).toEqual(['Shall I change your order id to A-79?']);
+});
