@@ -64,7 +64,7 @@ const OWN_CODES: (Concept | undefined)[] = ['order', 'account', 'phone', 'postco
 /** "My phone number is 5550132" and "120 dollars" are no order numbers. */
 function isOtherValue(field: Field, { message, language }: Reply, code: string): boolean {
   const at = message.text.indexOf(code);
-  if (at < 0 || message.words.length < 2) return false;
+  if (at < 0 || code === message.text) return false;
   if (language.currencies.has(wordsOf(message.text.slice(at + code.length))[0])) return true;
   const lead = wordsOf(message.text.slice(0, at));
   if (!language.links.has(lead.pop())) return false;
@@ -190,7 +190,7 @@ function readValue(field: Field, reply: Reply): Reading | undefined {
       reading && 'rejected' in reading ? optionByPlace(field, message.text, language) : undefined;
     return option === undefined ? reading : readAnswer(field, option, setting);
   }
-  if (field.type === 'boolean' || field.type === 'password') return read(reply);
+  if (field.type === 'boolean' || field.type === 'password' || !/\s/.test(message.text)) return read(reply);
   const revised = afterSecondThought(message, language);
   const looksAhead = field.type.startsWith('date') && field.temporal !== 'past';
   const meant = revised ? narrowed(reply, revised) : reply;
