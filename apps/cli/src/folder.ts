@@ -21,6 +21,8 @@ export interface Project extends CheckedProject {
 }
 
 export const SOURCE_FOLDER = /^(agents|locales|tools)$/i;
+const MAX_FILE_MB = 4;
+const MAX_PROJECT_MB = 32;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
@@ -43,7 +45,21 @@ function filesOf(dir: string, folders: RegExp, patterns: RegExp[]): string[] {
 
 function readFiles(dir: string, files: string[], report: Report): Sources {
   const sources: Sources = {};
+  let total = 0;
   for (const file of files) {
+    const size = statSync(join(dir, file)).size / 2 ** 20;
+    total += size;
+    if (size > MAX_FILE_MB || total > MAX_PROJECT_MB) {
+      const [what, most] =
+        size > MAX_FILE_MB ? ['This file', MAX_FILE_MB] : ['With this file the project', MAX_PROJECT_MB];
+      report.error(
+        'SOURCE_TOO_LARGE',
+        startOf(file),
+        `${what} is larger than ${most} MB.`,
+        'Split it, or keep its data behind a tool.',
+      );
+      return {};
+    }
     const bytes = readFileSync(join(dir, file));
     try {
       sources[file] = utf8.decode(bytes);

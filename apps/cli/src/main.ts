@@ -126,6 +126,7 @@ keys
   .argument('<name>', 'who or what will hold it')
   .requiredOption('--projects <ids>', 'project ids, or * for all', list)
   .requiredOption('--scopes <scopes>', 'such as session:read,session:execute, or * for all', list)
+  .option('--rate <n>', 'the most requests a second that it may make of one router')
   .addOption(dataOption())
   .action(async (name, options) => (await import('./commands/keys')).createKey(name, options));
 

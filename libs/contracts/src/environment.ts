@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DAY, Duration, SECOND } from './duration';
 
-const Amount = z.coerce.number({ error: 'expected a whole number' }).int().positive();
+export const Amount = z.coerce.number({ error: 'expected a whole number' }).int().positive();
 
 /** What an operator sets. With both URLs Handback runs as a cluster; with neither, embedded. */
 export const Environment = z

@@ -1,4 +1,4 @@
-import { Scope } from '@handback/contracts';
+import { Amount, Scope } from '@handback/contracts';
 import { didYouMean } from '@handback/language';
 import type { Keys } from '@handback/runtime';
 import { withRuntime } from '../connect';
@@ -19,9 +19,11 @@ function scopesOf(text: string): Scope[] {
 
 export async function createKey(
   name: string,
-  options: { projects: string[]; scopes: string[]; data: string },
+  options: { projects: string[]; scopes: string[]; rate?: string; data: string },
 ): Promise<void> {
-  const grant = { name, projects: options.projects, scopes: options.scopes.flatMap(scopesOf) };
+  const { data: rate, error } = Amount.optional().safeParse(options.rate);
+  if (error) throw new UsageError('--rate takes a whole number of requests a second, from 1.');
+  const grant = { name, projects: options.projects, scopes: options.scopes.flatMap(scopesOf), rate };
   const { key, secret } = await withKeys(options.data, (keys) => keys.create(grant));
   console.error(`Created the key ${key.id}. It is stored hashed, so copy it now:`);
   console.log(secret);
@@ -29,8 +31,10 @@ export async function createKey(
 
 export async function listKeys({ data }: { data: string }): Promise<void> {
   const keys = await withKeys(data, (stored) => stored.list());
-  for (const { id, name, projects, scopes, createdAt } of keys)
-    console.log([id, name, projects.join(), scopes.join(), createdAt].join('\t'));
+  for (const { id, name, projects, scopes, createdAt, rate } of keys)
+    console.log(
+      [id, name, projects.join(), scopes.join(), createdAt, ...(rate ? [`${rate}/s`] : [])].join('\t'),
+    );
   if (!keys.length) console.error('There are no keys but the admin key.');
 }
 
