@@ -12,6 +12,7 @@ import { deskRelay } from './desk-relay';
 import { executors } from './executors';
 import { longConversation } from './long-conversation';
 import type { Scenario } from './scenario';
+import { scenarioScale } from './scenario-scale';
 import { sideBySide } from './side-by-side';
 import { slowModel } from './slow-model';
 import { startUp } from './start-up';
@@ -30,6 +31,7 @@ const SCENARIOS: Scenario[] = [
   executors,
   startUp,
   checkScale,
+  scenarioScale,
   steadyLoad,
 ];
 
