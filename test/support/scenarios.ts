@@ -21,7 +21,8 @@ export async function tested(sources: Sources, yaml: string, live = false): Prom
   );
   if (faults.length) return { faults, results: [], missed: [] };
 
-  const run = await TestRun.open(sources, { log: console, live });
+  const log = { info: () => undefined, warn: console.warn, error: console.error };
+  const run = await TestRun.open(sources, { log, live });
   const coverage = new Coverage(program);
   const results: Result[] = [];
   for (const test of tests) results.push(await run.run(test));
