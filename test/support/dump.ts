@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import { Redis } from 'ioredis';
 import Database from 'libsql';
 import type { Stack } from './stack';
@@ -8,7 +9,11 @@ type Read = (redis: Redis, key: string) => Promise<unknown[]>;
 
 const READS: Record<string, Read> = {
   string: async (redis, key) => [await redis.get(key)],
-  list: (redis, key) => redis.lrange(key, 0, -1),
+  // The store's own lists are deflated, and BullMQ's are not.
+  list: async (redis, key) =>
+    (await redis.lrangeBuffer(key, 0, -1)).map((entry) =>
+      key.includes('{timers}') ? entry : inflateRawSync(entry),
+    ),
   set: (redis, key) => redis.smembers(key),
   zset: (redis, key) => redis.zrange(key, '0', '-1'),
   hash: async (redis, key) => Object.entries(await redis.hgetall(key)),

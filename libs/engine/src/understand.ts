@@ -82,7 +82,9 @@ export function* understand(
     .map((parent) => turn.agentOf(parent));
   const { locale, timeZone } = session;
   const question = {
-    ...form,
+    open: form.open,
+    filled: form.filled,
+    asked: form.asked,
     text: utterance.text,
     agent,
     parents,

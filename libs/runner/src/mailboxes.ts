@@ -37,10 +37,10 @@ export async function deliver(
   offer: Omit<Offer, 'input' | 'now' | 'call'>,
 ): Promise<Acceptance> {
   return ground.store.accept(run, {
-    ...offer,
     input: packInput(ground, input),
     now: ground.now(),
     call: () => ground.bus.call(dueQueue(run.kind), run.id),
+    ...offer,
   });
 }
 

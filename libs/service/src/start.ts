@@ -17,6 +17,9 @@ import { BusTransport } from './transport';
 /** For a request to arrive whole. */
 const REQUEST_TIMEOUT_MS = MINUTE;
 
+/** Node's own 511 would reset connections when a crowd arrives at once. */
+const BACKLOG = 4096;
+
 export interface ServiceOptions {
   runtime: Runtime;
   /** One module for each service that this process hosts. */
@@ -55,6 +58,7 @@ export async function startService({ runtime, modules, host, port }: ServiceOpti
     exports: [Runtime, Limits, Metrics],
   };
   const adapter = new FastifyAdapter({
+    skipMiddie: true,
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_USER_ID_LENGTH },
@@ -72,7 +76,7 @@ export async function startService({ runtime, modules, host, port }: ServiceOpti
     .useGlobalFilters(new RefusalFilter(runtime, metrics));
   app.connectMicroservice({ strategy: new BusTransport(runtime.bus) });
   await app.startAllMicroservices();
-  const server = await app.listen(port, host);
+  const server = await app.listen({ port, host, backlog: BACKLOG });
   return {
     port: (server.address() as AddressInfo).port,
     async stop() {

@@ -118,10 +118,10 @@ async function takeInput(
     afterCommit() {
       moveSlaJob(runtime, runId, before.nextStepAt, after.nextStepAt);
       runtime.news.emit('turn', {
-        ...sender,
         input: input.type,
         outbox,
         ended: after.ended && !before.ended,
+        ...sender,
       });
     },
   };

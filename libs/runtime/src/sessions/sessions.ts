@@ -20,6 +20,12 @@ export interface Sending {
   onAccepted?(seq: number): void;
 }
 
+/** UUID version 7. Sessions that start together then share the pages of SQLite's indexes. */
+function timeOrderedUuid(): string {
+  const time = Date.now().toString(16).padStart(12, '0');
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+}
+
 export const sessionNotFound = (): Refusal => new Refusal('NOT_FOUND', 'Session not found');
 
 /** Puts inputs in sessions' mailboxes, and waits for their turns. */
@@ -46,7 +52,7 @@ export class Sessions {
       this.ground.vault.sign('session id', projectId, sender, idempotencyKey).toString('hex', 0, 16);
     return {
       projectId,
-      sessionId: `s-${derived ? derived.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : randomUUID()}`,
+      sessionId: `s-${derived ? derived.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : timeOrderedUuid()}`,
     };
   }
 
@@ -63,7 +69,7 @@ export class Sessions {
           `No agent is named ${opening.agentId}. ${didYouMean(opening.agentId, agents.keys()) ?? ''}`.trim(),
         );
     }
-    return { ...opening, id: sessionId, projectId, version };
+    return Object.assign({}, opening, { id: sessionId, projectId, version });
   }
 
   private async offer(

@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Listeners } from '../listeners';
 import type {
   Acceptance,
@@ -20,7 +20,10 @@ import { SCRIPTS } from './scripts';
 /** Part of the stored format: a run is found by it. */
 const SHARDS = 8;
 
-type Argument = string | number;
+/** Logs are most of what Redis holds, and this halves them. zlib's larger defaults take longer and gain little on so short a text. */
+const DEFLATING = { level: 1, memLevel: 4, windowBits: 12, chunkSize: 1024 };
+
+type Argument = string | number | Buffer;
 type Scripts = Record<`run_${keyof typeof SCRIPTS}`, (shard: string, args: Argument[]) => Promise<unknown>>;
 
 const pairsOf = (flat: string[]): [string, string][] =>
@@ -50,12 +53,17 @@ export class RedisStore implements Store {
     return this.shards[crc32(id.split('/', 1)[0] ?? id) % SHARDS] as string;
   }
 
-  /** Channels belong to no shard, so they get the namespace here. */
   private pushOperations(args: Argument[], operations: Operation[]): Argument[] {
+    // Channels belong to no shard, so they get the namespace here.
+    const announce = (channel: string, message: string): unknown =>
+      args.push('announce', `${this.namespace}:${channel}`, message);
     for (const operation of operations) {
-      const channelAt = args.length + (operation[0] === 'announce' ? 1 : operation[0] === 'append' ? 3 : NaN);
-      args.push(...operation);
-      if (args[channelAt]) args[channelAt] = `${this.namespace}:${args[channelAt]}`;
+      if (operation[0] === 'append') {
+        const [op, key, value, channel, tag] = operation;
+        args.push(op, key, deflateRawSync(value, DEFLATING));
+        if (channel) announce(channel, `${tag}\n${value}`);
+      } else if (operation[0] === 'announce') announce(operation[1], operation[2]);
+      else args.push(...operation);
     }
     return args;
   }
@@ -132,7 +140,9 @@ export class RedisStore implements Store {
   async log(home: string, key: string, from: number, count?: number): Promise<string[]> {
     // To Redis, a last place of -1 is the end of the list.
     if (count === 0) return [];
-    return this.redis.lrange(this.shardOf(home) + key, from, count === undefined ? -1 : from + count - 1);
+    const last = count === undefined ? -1 : from + count - 1;
+    const entries = await this.redis.lrangeBuffer(this.shardOf(home) + key, from, last);
+    return entries.map((entry) => inflateRawSync(entry, { chunkSize: 2048 }).toString());
   }
 
   private everywhere<T>(keys: string[], read: (key: string) => Promise<T>): Promise<T[]> {

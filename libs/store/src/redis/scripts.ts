@@ -26,10 +26,7 @@ const OPERATIONS = `
 local function apply(i, now)
   while i <= #ARGV do
     local op, a, b, c = ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]
-    if op == 'append' then
-      redis.call('RPUSH', shard .. a, b)
-      if c ~= '' then redis.call('PUBLISH', c, ARGV[i + 4] .. '\\n' .. b) end
-      i = i + 5
+    if op == 'append' then redis.call('RPUSH', shard .. a, b); i = i + 3
     elseif op == 'announce' then redis.call('PUBLISH', a, b); i = i + 3
     elseif op == 'score' then redis.call('ZADD', shard .. a, c, b); i = i + 4
     elseif op == 'unscore' then redis.call('ZREM', shard .. a, b); i = i + 3
