@@ -15,8 +15,10 @@ async function customer(project, ...messages) {
   return session;
 }
 
-const signedIn = (shop, request, order) => customer(shop, request, 'customer#@example.com', '2468', order);
-const refund = (shop, order) => signedIn(shop, pick(['I want a refund', 'Can I get my money back?']), order);
+const signedIn = (shop, request, ...rest) =>
+  customer(shop, request, 'customer#@example.com', '2468', ...rest);
+const refund = (shop, ...rest) =>
+  signedIn(shop, pick(['I want a refund', 'Can I get my money back?']), ...rest);
 
 async function review({ shop, pause }) {
   const session = await refund(shop, 'A-200');
@@ -30,6 +32,7 @@ async function review({ shop, pause }) {
     ? ['approved', 'I have checked the order, and that is fine.']
     : ['rejected', 'The tent has been used, so we cannot take it back.'];
   await task.resolve({ decision, message, respondedBy: reviewer, apply: true });
+  await session.say('Bye');
 }
 
 async function atTheDesk({ shop, pause }, opening, [greeting, answer, closing]) {
@@ -49,9 +52,9 @@ async function atTheDesk({ shop, pause }, opening, [greeting, answer, closing]) 
 
 const STORIES = [
   ({ parcels }) => customer(parcels, 'Where is my parcel?', 'K-#', 'T-#'),
-  ({ shop }) => signedIn(shop, 'Where is my order?', pick(['A-100', 'A-400'])),
+  ({ shop }) => signedIn(shop, 'Where is my order?', pick(['A-100', 'A-400']), 'Goodbye'),
   review,
-  ({ shop }) => refund(shop, pick(['A-100', 'A-300'])),
+  ({ shop }) => refund(shop, pick(['A-100', 'A-300']), 'Bye'),
   (world) =>
     atTheDesk(
       world,

@@ -13,3 +13,4 @@ export * from './reviewed';
 export * from './openapi';
 export * from './bank';
 export * from './dump';
+export * from './browser';
