@@ -25,7 +25,11 @@ await build({
 // Built apart, so that the package holds none of their code.
 await build({
   ...options,
-  entryPoints: { 'bench/main': 'bench/main.ts', 'faults/main': 'test/faults/main.ts' },
+  entryPoints: {
+    'bench/main': 'bench/main.ts',
+    'faults/main': 'test/faults/main.ts',
+    'faults/mutants': 'test/faults/try-mutants.ts',
+  },
   chunkNames: 'bench/[name]-[hash]',
 });
 

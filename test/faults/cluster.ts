@@ -40,19 +40,23 @@ export class Copy {
     this.toRabbit = new Proxy(cluster.servers.env.AMQP_URL);
   }
 
-  /** A process that loses Redis while it starts may exit. It is started again, as a supervisor would. */
-  async start(attempt = 1): Promise<void> {
-    if (this.stopped) throw new Error('The cluster has stopped.');
+  /** A process that loses Redis while it starts may exit, and is started again as a supervisor would. A slow one is waited for. */
+  async start(): Promise<void> {
     const args = [this.cluster.project, '--port', '0', '--host', '127.0.0.1', '--only', this.service];
     const env = { ...process.env, ...SETTINGS, REDIS_URL: this.toRedis.url, AMQP_URL: this.toRabbit.url };
-    const started = (this.process = new Process(args, env));
-    try {
-      this.url = (await started.ready()).url;
-    } catch (error) {
-      await started.kill();
-      if (attempt === START_ATTEMPTS) throw error;
-      await this.start(attempt + 1);
+    for (let attempt = 1; !this.stopped; attempt++) {
+      if (!this.process || !this.isAlive) this.process = new Process(args, env);
+      try {
+        this.url = (await this.process.ready()).url;
+        return;
+      } catch (error) {
+        if (attempt === START_ATTEMPTS) throw error;
+      }
     }
+  }
+
+  get isAlive(): boolean {
+    return this.process?.child.exitCode === null && this.process.child.signalCode === null;
   }
 
   async stop(): Promise<void> {

@@ -9,7 +9,7 @@ import type { Move, Script } from './scripts';
 import { DESK_SECRET, PROJECT } from './shop';
 import type { World } from './world';
 
-/** Shorter than a freeze, so that a retry can overtake the first attempt. */
+/** Shorter than a freeze, so that a retry can overtake the first attempt. It grows with each failure. */
 const ATTEMPT_MS = 4000;
 const PAUSE_MS = 250;
 const TRY_AGAIN = [429, 503, 504];
@@ -77,8 +77,7 @@ export class Customer {
       method: json ? 'POST' : 'GET',
       headers,
       body: json,
-      headersTimeout: ATTEMPT_MS,
-      bodyTimeout: ATTEMPT_MS,
+      headersTimeout: ATTEMPT_MS * (1 + this.failures.length),
     });
     // A stream opens once its message is accepted, and that is all that a hurried customer waits for.
     if (!path.endsWith('/stream'))

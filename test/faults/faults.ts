@@ -64,9 +64,8 @@ async function timeTakeover(world: World, killedAt: number): Promise<void> {
 }
 
 /** A process that is gone before we end it has crashed by itself. */
-export function expectAlive(world: World, { name, process }: Copy): void {
-  if (process && (process.child.exitCode ?? process.child.signalCode) !== null)
-    world.find('process', `${name} died by itself: ${process.output.slice(-1500)}`);
+export function expectAlive(world: World, { name, process, isAlive }: Copy): void {
+  if (!isAlive) world.find('process', `${name} died by itself: ${process?.output.slice(-1500)}`);
 }
 
 async function end(world: World, copy: Copy, signal: NodeJS.Signals): Promise<void> {
@@ -93,7 +92,7 @@ const pastLease = (chance: Chance): number => LEASE_MS + chance.between(500, 200
 /** Each kind of fault, with its share of a run. */
 export const KINDS: Record<string, [share: number, kind: Kind]> = {
   'kill-executor': [
-    20,
+    16,
     (world, chance) => {
       const executors = world.cluster.copiesOf('executor');
       const copy = chance.pick(executors);
@@ -102,14 +101,13 @@ export const KINDS: Record<string, [share: number, kind: Kind]> = {
         needs: [...executors, 'redis'],
         async strike() {
           await end(world, copy, 'SIGKILL');
-          await timeTakeover(world, Date.now());
-          await copy.start();
+          await Promise.all([timeTakeover(world, Date.now()), copy.start()]);
         },
       };
     },
   ],
   'kill-other': [
-    40,
+    32,
     (world, chance) => {
       const copy = other(world, chance);
       return { needs: [copy], strike: () => end(world, copy, 'SIGKILL').then(() => copy.start()) };
@@ -121,7 +119,7 @@ export const KINDS: Record<string, [share: number, kind: Kind]> = {
   ],
   'freeze-other': [24, (world, chance) => freeze(other(world, chance), pastLease(chance))],
   'cut-redis': [
-    36,
+    44,
     ({ cluster }, chance) => {
       const copy = chance.pick(cluster.copies);
       const ms = chance.oneIn(4) ? pastLease(chance) : chance.between(0, 500);
@@ -129,7 +127,7 @@ export const KINDS: Record<string, [share: number, kind: Kind]> = {
     },
   ],
   'cut-rabbit': [
-    20,
+    24,
     ({ cluster }, chance) => {
       const [copy, ms] = [chance.pick(cluster.copies), chance.between(0, 2000)];
       return { needs: [copy], strike: () => copy.toRabbit.cut(ms) };

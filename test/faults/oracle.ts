@@ -41,6 +41,13 @@ function inputOf(move: Move, { decision = '' }: Luck): Input {
   return { type: 'task', command: { type: 'resolve', resolution, apply: true, source: 'api' } };
 }
 
+/** Runs engine code to its end. */
+export function runAlone<Result>(steps: Steps<Result>, resultOf: (effect: Effect) => unknown): Result {
+  let next = steps.next();
+  while (!next.done) next = steps.next(resultOf(next.value));
+  return next.value;
+}
+
 /** The outcome of each move on the engine alone: no store, broker, lease or journal. */
 export function outcomesOf(program: Program, { item, moves }: Script, luck: Luck): Outcome[] {
   const host = { now: 0, random: () => 0 };
@@ -48,18 +55,12 @@ export function outcomesOf(program: Program, { item, moves }: Script, luck: Luck
     if (kind === 'understand') return understandByWords(request as Question);
     if (kind === 'tool') return toolReply(target, request as ToolRequest, luck);
     if (kind !== 'delegate') throw new Error(`The shop asked for the effect "${kind}".`);
-    return isSlow(item)
-      ? DELEGATE_TIMEOUT
-      : run(runErrand(program, structuredClone(request as DelegateRequest), host));
-  }
-  function run<Result>(steps: Steps<Result>): Result {
-    let next = steps.next();
-    while (!next.done) next = steps.next(resultOf(next.value));
-    return next.value;
+    if (isSlow(item)) return DELEGATE_TIMEOUT;
+    return runAlone(runErrand(program, structuredClone(request as DelegateRequest), host), resultOf);
   }
   const session = openSession(program, { id: 's-oracle', projectId: PROJECT }, host);
   return moves.map((move) => {
     if (move.type === 'lapse') host.now = nextDeadline(program, session)?.at ?? host.now;
-    return run(decide(program, session, inputOf(move, luck), host));
+    return runAlone(decide(program, session, inputOf(move, luck), host), resultOf);
   });
 }

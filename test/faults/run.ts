@@ -10,8 +10,8 @@ import { scriptOf } from './scripts';
 import { shop } from './shop';
 import { World, type Options } from './world';
 
-const MAX_OPEN = 200;
-const FEW_OPEN = 30;
+const MAX_OPEN = 150;
+const FEW_OPEN = 40;
 /** How far ahead of the faults the conversations get at full load, as a share of the run. */
 const MAX_LEAD = 0.25;
 /** Bounds the memory of a run whose faults fall behind. */
