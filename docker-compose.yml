@@ -16,6 +16,7 @@ x-service: &service
     AMQP_URL: amqp://handback:${RABBITMQ_PASSWORD:?make it with openssl rand -hex 32}@rabbitmq:5672
     HANDBACK_SECRET: ${HANDBACK_SECRET:?make it with openssl rand -hex 32}
     HANDBACK_API_KEY: ${HANDBACK_API_KEY:?make it with openssl rand -hex 32}
+    HANDBACK_METRICS_KEY: ${HANDBACK_METRICS_KEY:?make it with openssl rand -hex 32}
     # Where remote agents reach the router. An async handoff needs it.
     HANDBACK_PUBLIC_URL: ${HANDBACK_PUBLIC_URL:-}
   # The values that projects read as ${NAME}.
@@ -81,6 +82,29 @@ services:
       RABBITMQ_DEFAULT_PASS: ${RABBITMQ_PASSWORD}
     volumes: ['rabbitmq:/var/lib/rabbitmq']
 
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    profiles: [monitoring]
+    restart: unless-stopped
+    secrets: [metrics_key]
+    volumes: ['./deploy/prometheus:/etc/prometheus:ro', 'prometheus:/prometheus']
+  grafana:
+    image: grafana/grafana:12.1.0
+    profiles: [monitoring]
+    restart: unless-stopped
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?make it with openssl rand -hex 32}
+    volumes:
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+    ports: ['127.0.0.1:3002:3000']
+
+secrets:
+  metrics_key: { environment: HANDBACK_METRICS_KEY }
+
 volumes:
   redis:
   rabbitmq:
+  prometheus:
+  grafana:
