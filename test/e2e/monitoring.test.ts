@@ -95,6 +95,12 @@ describeBothModes('monitoring', (mode) => {
     expect(total(await scrape(), 'tasks_open{project="bank"}')).toBe(0);
   });
 
+  it('has a lag for every kind of run that a service drives', async () => {
+    const text = (await scrape()).join('\n');
+    const kindsOf = (name) => new Set(text.match(new RegExp(`(?<=^handback_${name}\\{kind=")[^"]+`, 'gm')));
+    expect(kindsOf('due_lag_seconds')).toEqual(kindsOf('inputs_set_aside_total'));
+  });
+
   it('adds no series for what callers make up', async () => {
     const series = async () => (await scrape()).join('\n').match(/^handback_(?!nodejs|process)\S+/gm);
     const before = await series();

@@ -24,7 +24,7 @@ describeBothModes('the runner', (mode) => {
   });
 
   /** Each runner stands for a process. The state is the list of what each input came to. */
-  function processOf(outcomeOf, { wakeAt, ...own } = {}) {
+  function processOf(outcomeOf, { wakeAt, capacity, ...own } = {}) {
     const add = ({ state = [] }, outcome) => ({ state: [...state, outcome], operations: [], wakeAt });
     return new Runner(
       { ...ground, ...own },
@@ -33,6 +33,7 @@ describeBothModes('the runner', (mode) => {
         handle: async (work) => add(work, await outcomeOf(work)),
         setAside: async (work, reason) => add(work, `set aside: ${reason}`),
       },
+      capacity,
     );
   }
   const offer = (input) => deliver(ground, run, input, { create: true, maxDepth: 100 });
@@ -54,6 +55,21 @@ describeBothModes('the runner', (mode) => {
     for (const input of 'abc') await offer(input);
     await Promise.all([1, 2, 3].map(() => drive(processOf(({ input }) => input))));
     expect(await state()).toEqual(['a', 'b', 'c']);
+  });
+
+  it('leaves work in the store while it is at its capacity', async () => {
+    const held = gate();
+    const runner = processOf(({ input }) => held.pass().then(() => input), { capacity: 1 });
+    await deliver(ground, { ...run, id: 'first' }, 'a', { create: true, maxDepth: 1 });
+    await runner.claim(['first']);
+    await offer('b');
+    await runner.sweep(clock);
+    expect(runner.load).toBe(1);
+    held.open();
+    await idle(runner);
+    await runner.sweep(clock);
+    await idle(runner);
+    expect(await state()).toEqual(['b']);
   });
 
   it('gives a turn the time of its acceptance, however late it runs', async () => {

@@ -1,8 +1,17 @@
 import { SECOND, TRANSFER } from '@handback/contracts';
-import { DELEGATE, MEMORY, NOTIFICATION, openKey, readField, SESSION, type Runtime } from '@handback/runtime';
+import {
+  CONNECTOR_ACTION,
+  DELEGATE,
+  MEMORY,
+  NOTIFICATION,
+  openKey,
+  readField,
+  SESSION,
+  type Runtime,
+} from '@handback/runtime';
 import { Gauge, type Registry } from 'prom-client';
 
-const KINDS = [SESSION, DELEGATE, TRANSFER, NOTIFICATION, MEMORY];
+const KINDS = [SESSION, DELEGATE, TRANSFER, NOTIFICATION, MEMORY, CONNECTOR_ACTION];
 
 /** What waits in the store. Every process reports it, so a service with no copy left still shows its lag. */
 export class BacklogMetrics {

@@ -4,7 +4,7 @@ import { delegateOutcome, refOf, taskTallies, type CommittedTurn, type Runtime }
 import { Histogram, type Registry } from 'prom-client';
 import { Count } from './counts';
 
-const INPUTS = ['message', 'open', 'timer', 'task', 'desk', 'reset', 'remote_callback'];
+const INPUTS = ['message', 'open', 'timer', 'task', 'desk', 'reset', 'remote_callback', 'connector_result'];
 const OUTCOMES = ['success', 'failure'];
 const TARGET_OUTCOMES = ['met', 'missed'];
 const TASK_EVENTS = TaskEventType.options.map((type) => type.replace('task.', ''));
