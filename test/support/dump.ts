@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
-import { Redis } from 'ioredis';
+import type { Redis } from 'ioredis';
 import Database from 'libsql';
+import { visitKeys } from './servers';
 import type { Stack } from './stack';
 
 type Read = (redis: Redis, key: string) => Promise<unknown[]>;
@@ -23,13 +24,11 @@ const READS: Record<string, Read> = {
 };
 
 async function redisLines({ env, namespace }: Stack): Promise<string[]> {
-  const redis = new Redis(env['REDIS_URL'] ?? '');
   const lines: string[] = [];
-  for await (const keys of redis.scanStream({ match: `${namespace}:*`, count: 10_000 }))
-    for (const key of keys as string[])
-      for (const entry of await (READS[await redis.type(key)] as Read)(redis, key))
-        lines.push(`${key.slice(namespace.length + 1)} ${String(entry)}`);
-  redis.disconnect();
+  await visitKeys(env['REDIS_URL'] ?? '', namespace, async (node, key) => {
+    for (const entry of await (READS[await node.type(key)] as Read)(node, key))
+      lines.push(`${key.slice(namespace.length + 1)} ${String(entry)}`);
+  });
   return lines;
 }
 
