@@ -6,10 +6,10 @@ tests:
         reply: What email address is on your account?
       - customer: kim@example.com
         reply: What is your support PIN?
-      - customer: 1357
+      - customer: '1357'
         reply: [That PIN does not match., What is your support PIN?]
         agent: Sign_In
-      - customer: 2468
+      - customer: '2468'
         reply:
           - Thank you, you are signed in.
           - Which order is it? The number looks like A-400.

@@ -4,10 +4,9 @@ import { JsonValues, MessageText, Success } from './api/values';
 import { SurveyAnswer } from './desk';
 import { Duration } from './duration';
 import { ShortText } from './names';
+import { oneOrMore } from './one-or-more';
 
 const Text = z.string().min(1);
-const oneOrMore = <T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | z.input<T>[]> =>
-  z.union([item, z.array(item).min(1)]).transform((given) => [given].flat()) as never;
 
 type Rule = [holds: (value: Record<string, unknown>) => boolean, error: string];
 const countOf = (keys: readonly string[], value: Record<string, unknown>): number =>

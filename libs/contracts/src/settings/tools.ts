@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Duration } from '../duration';
+import { oneOrMore } from '../one-or-more';
 
 const Text = z.string().min(1);
 const Texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
@@ -65,10 +66,7 @@ export const TOOL_SETTINGS = {
     })
     .default({}),
   sample_results: z
-    .record(
-      z.string(),
-      z.preprocess((samples) => [samples].flat(), z.array(Sample)),
-    )
+    .record(z.string(), oneOrMore(Sample))
     .default({})
     .describe('Answers that stand in for a back end, by tool. The first that fits is used.'),
 };
