@@ -70,6 +70,12 @@ describeBothModes('a reply that a model is writing', (mode) => {
     expect([second.events().at(-1), model.requests.length]).toEqual([first.events().at(-1), 2]);
   });
 
+  it('is asked for whole when nobody watches', async () => {
+    model.will('All at once.');
+    expect((await stack.chat('poet', 'A poem')).response).toBe('All at once.');
+    expect(model.requests[0].body.stream).toBeUndefined();
+  });
+
   it('is never begun for a message that is refused', async () => {
     expect(
       (

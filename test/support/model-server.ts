@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { eventsOf, PROVIDER_AT, type Provider } from './model-wire';
+import { answerOf, PROVIDER_AT, type Provider } from './model-wire';
 
 export interface ModelRequest {
   provider: Provider;
@@ -19,6 +19,7 @@ type Reads = { values?: object[] } & Record<string, unknown>;
 /** What the model does with one request. A string is a reply of that text. */
 export interface Scripted {
   text?: string;
+  thinking?: string;
   /** Tools to call, with their arguments. A string is sent as it is. */
   calls?: Record<string, object | string>;
   /** Its reading of a message. What is left out is "nothing found". */
@@ -26,7 +27,7 @@ export interface Scripted {
   /** An HTTP error. */
   status?: number;
   headers?: Record<string, string>;
-  /** The reply stops before its last events until this settles. */
+  /** The reply stops before its end until this settles. */
   until?: Promise<unknown>;
   /** The reply stops there for good. */
   cut?: boolean;
@@ -64,7 +65,7 @@ export class ModelServer {
   });
 
   private async answer(request: ModelRequest, scripted: Scripted, response: ServerResponse): Promise<void> {
-    const { reads, status, headers, until, cut } = scripted;
+    const { reads, thinking, status, headers, until, cut } = scripted;
     let { text = '', calls = {} } = scripted;
     if (status) {
       const error = { type: 'api_error', message: text || 'The model is not well.' };
@@ -74,17 +75,19 @@ export class ModelServer {
     // The SDK gets JSON from older Anthropic models by way of a tool.
     if (reads && request.tools.includes('json')) calls = { json: readingOf(reads) };
     else if (reads) text = JSON.stringify(readingOf(reads));
-    const events = eventsOf(request.provider, {
+    const reply = {
       text,
+      thinking,
       calls: Object.entries(calls).map(([name, input], at) => ({
         id: `call_${this.requests.length}_${at}`,
         name,
         input: typeof input === 'string' ? input : JSON.stringify(input),
       })),
-    });
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(events.slice(0, -2).join(''));
+    };
+    const { type, start, end } = answerOf(request.provider, reply, request.body.stream);
+    response.writeHead(200, { 'content-type': type }).write(start);
     await until;
-    response.end(cut ? '' : events.slice(-2).join(''));
+    response.end(cut ? '' : end);
   }
 
   async start(): Promise<this> {

@@ -1,13 +1,27 @@
-/** The three providers' wire formats, as far as a streamed reply with text and tool calls goes. */
+/** The three providers' wire formats, as far as a reply with text and tool calls goes, streamed or whole. */
 
 export type Provider = 'openai' | 'anthropic' | 'openai-compatible';
 
 export interface WireReply {
   text: string;
+  /** Anthropic's, which is signed. */
+  thinking?: string;
   calls: { id: string; name: string; input: string }[];
 }
 
 export const USAGE = { input: 100, cached: 60, output: 10 };
+
+const CHAT_USAGE = {
+  prompt_tokens: USAGE.input,
+  completion_tokens: USAGE.output,
+  prompt_tokens_details: { cached_tokens: USAGE.cached },
+};
+const RESPONSE_USAGE = {
+  input_tokens: USAGE.input,
+  output_tokens: USAGE.output,
+  input_tokens_details: { cached_tokens: USAGE.cached },
+};
+const MESSAGE_USAGE = { input_tokens: USAGE.input - USAGE.cached, cache_read_input_tokens: USAGE.cached };
 
 const wordsOf = (text: string): string[] => text.match(/\s*\S+/g) ?? [];
 
@@ -17,18 +31,13 @@ function chatCompletion({ text, calls }: WireReply): object[] {
     object: 'chat.completion.chunk',
     choices: [{ index: 0, delta, finish_reason }],
   });
-  const usage = {
-    prompt_tokens: USAGE.input,
-    completion_tokens: USAGE.output,
-    prompt_tokens_details: { cached_tokens: USAGE.cached },
-  };
   return [
     chunk({ role: 'assistant' }),
     ...wordsOf(text).map((content) => chunk({ content })),
     ...calls.map(({ id, name, input }, index) =>
       chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: input } }] }),
     ),
-    { ...chunk({}, calls.length ? 'tool_calls' : 'stop'), usage },
+    { ...chunk({}, calls.length ? 'tool_calls' : 'stop'), usage: CHAT_USAGE },
   ];
 }
 
@@ -44,34 +53,37 @@ function response({ text, calls }: WireReply): object[] {
     output_index: 0,
     delta,
   }));
-  const usage = {
-    input_tokens: USAGE.input,
-    output_tokens: USAGE.output,
-    input_tokens_details: { cached_tokens: USAGE.cached },
-  };
   return [
     { type: 'response.created', response: { id: 'resp_1', created_at: 0, model: 'mock' } },
     ...(text ? item(0, { type: 'message', id: 'msg_1' }, deltas) : []),
     ...calls.flatMap(({ id, name, input }, at) =>
       item(at + 1, { type: 'function_call', id: `fc_${id}`, call_id: id, name, arguments: input }, []),
     ),
-    { type: 'response.completed', response: { usage } },
+    { type: 'response.completed', response: { usage: RESPONSE_USAGE } },
   ];
 }
 
-function message({ text, calls }: WireReply): object[] {
+function message({ text, thinking, calls }: WireReply): object[] {
   const block = (index: number, content_block: object, deltas: object[]): object[] => [
     { type: 'content_block_start', index, content_block },
     ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
     { type: 'content_block_stop', index },
   ];
   const deltas = wordsOf(text).map((word) => ({ type: 'text_delta', text: word }));
-  const usage = { input_tokens: USAGE.input - USAGE.cached, cache_read_input_tokens: USAGE.cached };
   return [
-    { type: 'message_start', message: { id: 'msg_1', model: 'mock', role: 'assistant', usage } },
-    ...(text ? block(0, { type: 'text', text: '' }, deltas) : []),
+    {
+      type: 'message_start',
+      message: { id: 'msg_1', model: 'mock', role: 'assistant', usage: MESSAGE_USAGE },
+    },
+    ...(thinking
+      ? block(0, { type: 'thinking', thinking: '' }, [
+          { type: 'thinking_delta', thinking },
+          { type: 'signature_delta', signature: 'signed' },
+        ])
+      : []),
+    ...(text ? block(1, { type: 'text', text: '' }, deltas) : []),
     ...calls.flatMap(({ id, name, input }, at) =>
-      block(at + 1, { type: 'tool_use', id, name, input: {} }, [
+      block(at + 2, { type: 'tool_use', id, name, input: {} }, [
         { type: 'input_json_delta', partial_json: input },
       ]),
     ),
@@ -91,7 +103,7 @@ export const PROVIDER_AT: Record<string, Provider> = {
 };
 
 /** A reply as server-sent events. */
-export function eventsOf(provider: Provider, reply: WireReply): string[] {
+function eventsOf(provider: Provider, reply: WireReply): string[] {
   if (provider === 'openai-compatible')
     return [...chatCompletion(reply).map((data) => JSON.stringify(data)), '[DONE]'].map(
       (data) => `data: ${data}\n\n`,
@@ -99,4 +111,79 @@ export function eventsOf(provider: Provider, reply: WireReply): string[] {
   return (provider === 'openai' ? response : message)(reply).map(
     (data) => `event: ${(data as { type: string }).type}\ndata: ${JSON.stringify(data)}\n\n`,
   );
+}
+
+const WHOLE: Record<Provider, (reply: WireReply) => object> = {
+  'openai-compatible': ({ text, calls }) => ({
+    id: 'chatcmpl-1',
+    object: 'chat.completion',
+    choices: [
+      {
+        index: 0,
+        message: {
+          role: 'assistant',
+          content: text,
+          tool_calls: calls.map(({ id, name, input }) => ({
+            id,
+            type: 'function',
+            function: { name, arguments: input },
+          })),
+        },
+        finish_reason: calls.length ? 'tool_calls' : 'stop',
+      },
+    ],
+    usage: CHAT_USAGE,
+  }),
+  openai: ({ text, calls }) => ({
+    id: 'resp_1',
+    created_at: 0,
+    model: 'mock',
+    output: [
+      ...(text
+        ? [
+            {
+              type: 'message',
+              id: 'msg_1',
+              role: 'assistant',
+              content: [{ type: 'output_text', text, annotations: [] }],
+            },
+          ]
+        : []),
+      ...calls.map(({ id, name, input }) => ({
+        type: 'function_call',
+        id: `fc_${id}`,
+        call_id: id,
+        name,
+        arguments: input,
+      })),
+    ],
+    usage: RESPONSE_USAGE,
+  }),
+  anthropic: ({ text, thinking, calls }) => ({
+    type: 'message',
+    id: 'msg_1',
+    model: 'mock',
+    role: 'assistant',
+    content: [
+      ...(thinking ? [{ type: 'thinking', thinking, signature: 'signed' }] : []),
+      ...(text ? [{ type: 'text', text }] : []),
+      ...calls.map(({ id, name, input }) => ({ type: 'tool_use', id, name, input: JSON.parse(input) })),
+    ],
+    stop_reason: calls.length ? 'tool_use' : 'end_turn',
+    usage: { ...MESSAGE_USAGE, output_tokens: USAGE.output },
+  }),
+};
+
+/** A reply in the form that was asked for: its content type, most of its body, and the end. */
+export function answerOf(
+  provider: Provider,
+  reply: WireReply,
+  streams?: boolean,
+): { type: string; start: string; end: string } {
+  const pieces = streams ? eventsOf(provider, reply) : [...JSON.stringify(WHOLE[provider](reply))];
+  return {
+    type: streams ? 'text/event-stream' : 'application/json',
+    start: pieces.slice(0, -2).join(''),
+    end: pieces.slice(-2).join(''),
+  };
 }

@@ -2,7 +2,6 @@ import { Settings } from '@handback/contracts';
 import { checkProject } from '@handback/language';
 import { eventually, useModelServer } from '@handback/testing';
 import { parse } from 'yaml';
-import { z } from 'zod';
 import { ask } from './ask';
 
 const model = useModelServer();
@@ -14,87 +13,106 @@ const executionOf = (lines = []) =>
     'agents/a.agent.abl': `AGENT: A\nGOAL: "Help"\nEXECUTION:\n${lines.map((line) => `  ${line}\n`).join('')}`,
   }).program.agents.get('A').execution.model;
 
-function connect(more = {}) {
+function connect(more = {}, streams = false) {
   const clock = { now: 0 };
   const { model: settings } = Settings.parse(parse(model.settings(more)));
-  const connection = { settings, warn, now: () => clock.now, signal: new AbortController().signal };
-  const asking = ({ execution, schema, watch, ...prompt } = {}) =>
-    ask(connection, {
-      operation: 'reasoning',
-      schema,
-      watch,
-      read: (reply) => reply,
-      prompt: {
-        settings: executionOf(execution),
-        system: 'Be brief.',
-        messages: [{ role: 'user', content: 'Hello' }],
-        ...prompt,
+  const connection = { settings, warn, now: () => clock.now };
+  const asking = ({ execution, schema, watch = streams ? () => jest.fn() : undefined, ...prompt } = {}) =>
+    ask(
+      { ...connection, signal: new AbortController().signal },
+      {
+        operation: 'reasoning',
+        schema,
+        watch,
+        read: (reply) => reply,
+        prompt: {
+          settings: executionOf(execution),
+          system: 'Be brief.',
+          messages: [{ role: 'user', content: 'Hello' }],
+          ...prompt,
+        },
       },
-    });
+    );
   return Object.assign(asking, { clock });
 }
 
 const failures = ({ attempts }) => attempts.map(({ model, failure }) => `${model} ${failure ?? 'ok'}`);
 
-describe.each(['openai', 'anthropic', 'openai-compatible'])('%s', (provider) => {
-  it('streams a reply and reports its tokens', async () => {
-    const deltas = [];
-    model.will('Good morning to you.');
-    const { reply, attempts } = await connect({ provider })({ watch: () => (delta) => deltas.push(delta) });
-    expect(reply).toEqual({ text: 'Good morning to you.' });
-    expect(deltas).toEqual(['Good', ' morning', ' to', ' you.']);
-    expect(attempts).toMatchObject([{ provider, inputTokens: 100, cachedTokens: 60, outputTokens: 10 }]);
-    const [{ provider: spoken, headers }] = model.requests;
-    expect([spoken, headers['x-api-key'] ?? headers.authorization]).toEqual([
-      provider,
-      expect.stringContaining('test-key'),
-    ]);
-  });
+const FORMS = [
+  ['streamed', true],
+  ['whole', false],
+];
+const PROVIDERS = ['openai', 'anthropic', 'openai-compatible'];
 
-  it('calls a tool and is given its result', async () => {
-    const tools = [
-      {
-        name: 'stock',
-        description: 'Counts',
-        parameters: { type: 'object', properties: { item: { type: 'string' } } },
-      },
-    ];
-    const asking = connect({ provider });
-    model.will({ calls: { stock: { item: 'kettle' } } }, 'Seven are left.');
-    const { reply } = await asking({ tools });
-    expect(reply.toolCalls).toEqual([{ id: 'call_1_0', name: 'stock', input: { item: 'kettle' } }]);
-    // A round comes back from the journal as JSON.
-    const rounds = JSON.parse(JSON.stringify([{ reply, results: [{ left: 7777 }] }]));
-    expect((await asking({ tools, rounds })).reply.text).toBe('Seven are left.');
-    expect(model.requests[1].text).toMatch(/call_1_0.*kettle.*call_1_0.*7777/);
-  });
-
-  it('is asked for JSON of a given shape', async () => {
-    model.will({ reads: { act: 'greeting' } });
-    const { reply } = await connect({ provider })({
-      schema: z.object({ act: z.enum(['greeting', 'parting']) }),
+describe.each(PROVIDERS.flatMap((provider) => FORMS.map((form) => [provider, ...form])))(
+  '%s, %s',
+  (provider, _, streams) => {
+    it('gives a reply and reports its tokens', async () => {
+      const deltas = [];
+      model.will('Good morning to you.');
+      const { reply, attempts } = await connect(
+        { provider },
+        streams,
+      )({ watch: streams ? () => (delta) => deltas.push(delta) : undefined });
+      expect(reply).toEqual({ text: 'Good morning to you.' });
+      expect(deltas).toEqual(streams ? ['Good', ' morning', ' to', ' you.'] : []);
+      expect(Boolean(model.requests[0].body.stream)).toBe(streams);
+      expect(attempts).toMatchObject([{ provider, inputTokens: 100, cachedTokens: 60, outputTokens: 10 }]);
+      const [{ provider: spoken, headers }] = model.requests;
+      expect([spoken, headers['x-api-key'] ?? headers.authorization]).toEqual([
+        provider,
+        expect.stringContaining('test-key'),
+      ]);
     });
-    expect(JSON.parse(reply.text).act).toBe('greeting');
-    expect(model.requests[0].text).toContain('parting');
-  });
 
-  it('is asked again after an error, a rate limit and a reply that breaks off', async () => {
-    model.will(
-      { status: 503 },
-      { status: 429, headers: { 'retry-after': '0' } },
-      { text: 'Half a', cut: true },
-      'Whole.',
-    );
-    const answered = await connect({ provider, retries: 3 })();
-    expect(failures(answered)).toEqual([
-      'mock unavailable',
-      'mock rate_limit',
-      expect.not.stringMatching(/ok$/),
-      'mock ok',
-    ]);
-    expect(answered.reply.text).toBe('Whole.');
-  });
-});
+    it('calls a tool and is given its result', async () => {
+      const tools = [
+        {
+          name: 'stock',
+          description: 'Counts',
+          parameters: { type: 'object', properties: { item: { type: 'string' } } },
+        },
+      ];
+      const asking = connect({ provider }, streams);
+      model.will({ calls: { stock: { item: 'kettle' } } }, 'Seven are left.');
+      const { reply } = await asking({ tools });
+      expect(reply.toolCalls).toEqual([{ id: 'call_1_0', name: 'stock', input: { item: 'kettle' } }]);
+      // A round comes back from the journal as JSON.
+      const rounds = JSON.parse(JSON.stringify([{ reply, results: [{ left: 7777 }] }]));
+      expect((await asking({ tools, rounds })).reply.text).toBe('Seven are left.');
+      expect(model.requests[1].text).toMatch(/call_1_0.*kettle.*call_1_0.*7777/);
+    });
+
+    it('is asked for JSON of a given shape', async () => {
+      model.will({ reads: { act: 'greeting' } });
+      const { reply } = await connect(
+        { provider },
+        streams,
+      )({
+        schema: { type: 'object', properties: { act: { enum: ['greeting', 'parting'] } } },
+      });
+      expect(JSON.parse(reply.text).act).toBe('greeting');
+      expect(model.requests[0].text).toContain('parting');
+    });
+
+    it('is asked again after an error, a rate limit and a reply that breaks off', async () => {
+      model.will(
+        { status: 503 },
+        { status: 429, headers: { 'retry-after': '0' } },
+        { text: 'Half a', cut: true },
+        'Whole.',
+      );
+      const answered = await connect({ provider, retries: 3 }, streams)();
+      expect(failures(answered)).toEqual([
+        'mock unavailable',
+        'mock rate_limit',
+        expect.not.stringMatching(/ok$/),
+        'mock ok',
+      ]);
+      expect(answered.reply.text).toBe('Whole.');
+    });
+  },
+);
 
 it("sends the agent's model and sampling settings", async () => {
   model.will('Hi');
@@ -134,9 +152,41 @@ it('marks the prefix for Anthropic to cache, and tells OpenAI not to keep the co
   expect(model.requests[1].body.store).toBe(false);
 });
 
-it("keeps an open model's thinking out of the reply", async () => {
-  model.will('<think> They seem cross. </think> How can I help?');
-  expect((await connect()()).reply.text).toBe('How can I help?');
+describe.each(FORMS)('a %s reply', (_, streams) => {
+  it.each([
+    '<think> They seem cross. </think> How can I help?',
+    'They seem cross. </think> How can I help?',
+    'How can I help? <think> They seem',
+  ])("is without an open model's thinking: %s", async (text) => {
+    model.will(text);
+    expect((await connect({}, streams)()).reply.text).toBe('How can I help?');
+  });
+
+  it('goes back to Anthropic with its signed thinking', async () => {
+    const asking = connect({ provider: 'anthropic' }, streams);
+    model.will({ thinking: 'Count them.', calls: { stock: {} } }, 'Seven.');
+    const { reply } = await asking();
+    await asking({ rounds: JSON.parse(JSON.stringify([{ reply, results: [7] }])) });
+    expect(model.requests[1].body.messages[1].content).toMatchObject([
+      { type: 'thinking', thinking: 'Count them.', signature: 'signed' },
+      { type: 'tool_use', name: 'stock' },
+    ]);
+  });
+
+  it('is malformed when it is empty or endless, or its arguments are broken', async () => {
+    model.will('', 'a'.repeat(100_001), { calls: { stock: '{"item": ' } }, 'Fine.');
+    expect(failures(await connect({ retries: 3 }, streams)())).toEqual([
+      ...Array(3).fill('mock malformed'),
+      'mock ok',
+    ]);
+  });
+
+  it('is given up when it stalls', async () => {
+    model.otherwise = { text: 'So', until: never };
+    expect(failures(await connect({}, streams)({ execution: ['llm_timeout: 200'] }))).toEqual([
+      'mock timeout',
+    ]);
+  });
 });
 
 it("goes to the agent's fallback and then to the project's", async () => {
@@ -153,19 +203,13 @@ it("goes to the agent's fallback and then to the project's", async () => {
 });
 
 it.each([
-  ['is slow', { text: 'So', until: never }, 'timeout'],
   ['refuses the key', { status: 401, text: 'Bad key test-key' }, 'refused'],
   ['asks for a long wait', { status: 429, headers: { 'retry-after': '20' } }, 'rate_limit'],
 ])('does not ask a model again that %s', async (_, scripted, failure) => {
   model.otherwise = scripted;
-  const answered = await connect()({ execution: failure === 'timeout' ? ['llm_timeout: 200'] : [] });
+  const answered = await connect()();
   expect([answered.reply, failures(answered)]).toEqual([undefined, [`mock ${failure}`]]);
   expect(JSON.stringify(answered)).not.toContain('test-key');
-});
-
-it('takes an empty reply and broken arguments for malformed', async () => {
-  model.will('', { calls: { stock: '{"item": ' } }, 'Fine.');
-  expect(failures(await connect()())).toEqual(['mock malformed', 'mock malformed', 'mock ok']);
 });
 
 it('tells the operator why a model failed', async () => {

@@ -3,9 +3,16 @@ import { SECOND, type ModelEndpoint, type ModelSettings } from '@handback/contra
 import type { Answered, Attempt, ModelFailure, ModelReply, Prompt } from '@handback/engine';
 import { derived, type AgentModel, type Operation } from '@handback/language';
 import { fromEnvironment } from '@handback/tools';
-import { APICallError, InvalidResponseDataError, JSONParseError, TypeValidationError } from 'ai';
-import type { ZodType } from 'zod';
+import {
+  APICallError,
+  InvalidResponseDataError,
+  JSONParseError,
+  TypeValidationError,
+  type JSONSchema7,
+} from 'ai';
 import { Breaker } from './breaker';
+import { callOf } from './call';
+import { openModel, type Model } from './providers';
 import { Malformed, request } from './request';
 
 const FIRST_BACKOFF_MS = 200;
@@ -25,19 +32,30 @@ export interface Connection {
 export interface Asking<Reply> {
   operation: Operation;
   prompt: Prompt;
-  schema?: ZodType;
+  /** The reply's text must be JSON of this shape. */
+  schema?: JSONSchema7;
   /** Throws `Malformed` for a reply that is of no use. */
   read(reply: ModelReply): Reply;
-  /** Called for each request. Gives the listener to its text. */
+  /** Called for each request. Gives the listener to its text. Without it, nothing is streamed. */
   watch?(): (delta: string) => void;
 }
 
-const breakersOf = derived<ModelSettings, Map<string, Breaker>>(() => new Map());
+/** What a process keeps of one model from call to call. */
+interface Known {
+  written: ModelEndpoint;
+  breaker: Breaker;
+  /** With its `${NAME}`s resolved. */
+  endpoint?: ModelEndpoint;
+  model?: Promise<Model>;
+}
 
-function breakerOf(settings: ModelSettings, { provider, base_url, name }: ModelEndpoint): Breaker {
-  const breakers = breakersOf(settings);
-  const key = `${provider} ${base_url} ${name}`;
-  return breakers.get(key) ?? (breakers.set(key, new Breaker()).get(key) as Breaker);
+const knownIn = derived<ModelSettings, Map<string, Known>>(() => new Map());
+
+function knownOf(settings: ModelSettings, written: ModelEndpoint): Known {
+  const known = knownIn(settings);
+  const key = `${written.provider} ${written.base_url} ${written.name} ${written.api_key}`;
+  if (!known.has(key)) known.set(key, { written, breaker: new Breaker() });
+  return known.get(key) as Known;
 }
 
 /** The agent's model, the agent's fallback on the same server, then the project's fallback. */
@@ -47,15 +65,17 @@ function endpointsOf(settings: ModelSettings, agent: AgentModel, operation: Oper
   return [...[...names].map((name) => ({ provider, name, base_url, api_key })), fallback ?? []].flat();
 }
 
+const isMalformed = (error: unknown): boolean =>
+  error instanceof Malformed ||
+  [JSONParseError, TypeValidationError, InvalidResponseDataError].some((kind) => kind.isInstance(error));
+
 function failureOf(error: unknown): ModelFailure {
   if (APICallError.isInstance(error)) {
     if (error.statusCode === 429) return 'rate_limit';
+    if (error.statusCode === 200 && isMalformed(error.cause)) return 'malformed';
     return error.isRetryable || (error.statusCode ?? 0) < 400 ? 'unavailable' : 'refused';
   }
-  const isMalformed =
-    error instanceof Malformed ||
-    [JSONParseError, TypeValidationError, InvalidResponseDataError].some((kind) => kind.isInstance(error));
-  return isMalformed ? 'malformed' : 'unavailable';
+  return isMalformed(error) ? 'malformed' : 'unavailable';
 }
 
 function backoffOf(error: unknown, retry: number): number {
@@ -73,10 +93,11 @@ function describe(error: unknown, key?: string): string {
 /** Asks one model until it answers or its retries or its time are used up. */
 async function askOne<Reply>(
   { settings, signal: wanted }: Connection,
-  written: ModelEndpoint,
+  known: Known,
   { prompt, schema, read, watch }: Asking<Reply>,
   attempts: Attempt[],
 ): Promise<Reply | undefined> {
+  const { written } = known;
   const timeout = prompt.settings.timeout ?? settings.timeout;
   const deadline = performance.now() + timeout;
   for (let retry = 0; ; retry++) {
@@ -84,22 +105,27 @@ async function askOne<Reply>(
     const attempt: Attempt = { provider: written.provider, model: written.name, durationMs: 0 };
     attempts.push(attempt);
     const own = new AbortController();
-    const timer = setTimeout(() => own.abort(), deadline - began);
-    let endpoint: ModelEndpoint | undefined;
+    const abort = (): void => own.abort();
+    const timer = setTimeout(abort, deadline - began);
+    wanted.addEventListener('abort', abort);
     let backoff: number;
     try {
-      endpoint = fromEnvironment(written);
+      wanted.throwIfAborted();
+      const endpoint = (known.endpoint ??= fromEnvironment(written));
       attempt.model = endpoint.name;
-      const signal = AbortSignal.any([wanted, own.signal]);
+      const model = await (known.model ??= openModel(endpoint));
+      const call = { ...callOf(endpoint.provider, prompt, schema), abortSignal: own.signal };
       const onUsage = (usage: Partial<Attempt>): void => void Object.assign(attempt, usage);
-      return read(await request(endpoint, { prompt, schema, signal, onText: watch?.(), onUsage }));
+      return read(await request(model, call, { onText: watch?.(), onUsage }));
     } catch (error) {
+      const { endpoint } = known;
       const isLate = own.signal.aborted;
       attempt.failure = isLate ? 'timeout' : endpoint ? failureOf(error) : 'refused';
       attempt.error = isLate ? `No answer in ${timeout} ms.` : describe(error, endpoint?.api_key);
       backoff = attempt.failure === 'malformed' ? 0 : backoffOf(error, retry);
     } finally {
       clearTimeout(timer);
+      wanted.removeEventListener('abort', abort);
       // A reply that was refused halfway is still being written.
       if (attempt.failure) own.abort();
       attempt.durationMs = Math.round(performance.now() - began);
@@ -116,14 +142,15 @@ export async function ask<Reply>(connection: Connection, asking: Asking<Reply>):
   const { settings, now, signal } = connection;
   const attempts: Attempt[] = [];
   for (const endpoint of endpointsOf(settings, asking.prompt.settings, asking.operation)) {
-    const breaker = breakerOf(settings, endpoint);
+    const known = knownOf(settings, endpoint);
+    const { breaker } = known;
     if (!breaker.allows(now())) {
       const error = 'Not asked, since its latest calls all failed.';
       const { provider, name: model } = endpoint;
       attempts.push({ provider, model, durationMs: 0, failure: 'unavailable', error });
       continue;
     }
-    const reply = await askOne(connection, endpoint, asking, attempts);
+    const reply = await askOne(connection, known, asking, attempts);
     if (signal.aborted) return { reply, attempts };
     // What one conversation can bring about says nothing of the model's health.
     const { failure, model, error } = attempts.at(-1) as Attempt;

@@ -1,44 +1,26 @@
 import type { ModelEndpoint } from '@handback/contracts';
 import type { AgentModel } from '@handback/language';
-import {
-  defaultSettingsMiddleware,
-  extractReasoningMiddleware,
-  wrapLanguageModel,
-  type JSONValue,
-  type LanguageModel,
-} from 'ai';
+import { extractReasoningMiddleware, wrapLanguageModel, type LanguageModel } from 'ai';
+import { leanFetch } from './fetch';
 
-type Model = Exclude<LanguageModel, string> & { specificationVersion: 'v3' };
-
-/** A redirect would take the key and the conversation to a host that the project did not name. */
-const fetchHere: typeof fetch = (url, init) => fetch(url, { ...init, redirect: 'error' });
-
-const withOptions = (model: Model, provider: string, options: Record<string, JSONValue | undefined>): Model =>
-  wrapLanguageModel({
-    model,
-    middleware: defaultSettingsMiddleware({ settings: { providerOptions: { [provider]: options } } }),
-  });
+/** The interface that the SDK's providers implement. */
+export type Model = Extract<LanguageModel, { specificationVersion: 'v3' }>;
+export type Call = Parameters<Model['doGenerate']>[0];
+export type Generated = Awaited<ReturnType<Model['doGenerate']>>;
 
 /** The SDK's model for an endpoint whose `${NAME}`s are resolved. Only that provider's package is loaded. */
-export async function openModel(
-  { provider, name, base_url: baseURL, api_key: apiKey }: ModelEndpoint,
-  { reasoningEffort, verbosity: textVerbosity, thinkingBudget }: AgentModel,
-): Promise<Model> {
-  const connection = { baseURL, apiKey, fetch: fetchHere };
+export async function openModel({
+  provider,
+  name,
+  base_url: baseURL,
+  api_key: apiKey,
+}: ModelEndpoint): Promise<Model> {
+  const connection = { baseURL, apiKey, fetch: leanFetch };
   switch (provider) {
-    case 'openai': {
-      const { createOpenAI } = await import('@ai-sdk/openai');
-      // OpenAI keeps a response unless it is told not to.
-      const options = { store: false, reasoningEffort, textVerbosity };
-      return withOptions(createOpenAI(connection)(name), 'openai', options);
-    }
-    case 'anthropic': {
-      const { createAnthropic } = await import('@ai-sdk/anthropic');
-      return withOptions(createAnthropic(connection)(name), 'anthropic', {
-        effort: reasoningEffort === 'none' || reasoningEffort === 'minimal' ? 'low' : reasoningEffort,
-        thinking: thinkingBudget ? { type: 'enabled', budgetTokens: thinkingBudget } : undefined,
-      });
-    }
+    case 'openai':
+      return (await import('@ai-sdk/openai')).createOpenAI(connection)(name);
+    case 'anthropic':
+      return (await import('@ai-sdk/anthropic')).createAnthropic(connection)(name);
     case 'openai-compatible': {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
       const server = createOpenAICompatible({
@@ -50,8 +32,30 @@ export async function openModel(
       });
       // Open models write their thinking into the text, where the customer must not see it.
       const middleware = extractReasoningMiddleware({ tagName: 'think' });
-      const model = wrapLanguageModel({ model: server(name), middleware });
-      return withOptions(model, 'openaiCompatible', { reasoningEffort, textVerbosity });
+      return wrapLanguageModel({ model: server(name), middleware });
     }
+  }
+}
+
+/** The agent's settings that each provider spells in its own way. */
+export function providerOptionsOf(
+  provider: ModelEndpoint['provider'],
+  { reasoningEffort, verbosity: textVerbosity, thinkingBudget }: AgentModel,
+): Call['providerOptions'] {
+  switch (provider) {
+    case 'openai':
+      // OpenAI keeps a response unless it is told not to.
+      return { openai: { store: false, reasoningEffort, textVerbosity } };
+    case 'anthropic':
+      return {
+        anthropic: {
+          effort: reasoningEffort === 'none' || reasoningEffort === 'minimal' ? 'low' : reasoningEffort,
+          thinking: thinkingBudget ? { type: 'enabled', budgetTokens: thinkingBudget } : undefined,
+        },
+      };
+    case 'openai-compatible':
+      return reasoningEffort || textVerbosity
+        ? { openaiCompatible: { reasoningEffort, textVerbosity } }
+        : undefined;
   }
 }

@@ -10,10 +10,13 @@ import type {
 } from '@handback/engine';
 import type { Field } from '@handback/language';
 import { readAnswer, understandByWords } from '@handback/understanding';
+import { zodSchema } from 'ai';
 import { ask, type Connection } from './ask';
 import { ModelReading, readingPrompt } from './reading-prompt';
 import { toReads } from './reads';
 import { Malformed } from './request';
+
+const READING_SCHEMA = zodSchema(ModelReading).jsonSchema;
 
 const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
@@ -121,11 +124,11 @@ export async function readWith(
 }
 
 export const read = (connection: Connection, consultation: Consultation): ReturnType<typeof readWith> =>
-  readWith(consultation, () =>
+  readWith(consultation, async () =>
     ask(connection, {
       operation: 'extraction',
       prompt: readingPrompt(consultation),
-      schema: ModelReading,
+      schema: await READING_SCHEMA,
       read: parse,
     }),
   );

@@ -1,125 +1,118 @@
-import type { ModelEndpoint } from '@handback/contracts';
-import type { Attempt, ModelReply, ModelToolCall, Prompt, Round } from '@handback/engine';
+import type { Attempt, ModelReply } from '@handback/engine';
 import { isMap, type Values } from '@handback/language';
-import {
-  jsonSchema,
-  Output,
-  streamText,
-  type AssistantContent,
-  type JSONValue,
-  type ModelMessage,
-  type ToolSet,
-} from 'ai';
-import type { ZodType } from 'zod';
-import { openModel } from './providers';
+import type { Parts } from './call';
+import type { Call, Generated, Model } from './providers';
 
-// Warnings go to the trace. The SDK would print them among the logs, or into a terminal chat.
-globalThis.AI_SDK_LOG_WARNINGS = false;
-
-/** Anthropic caches up to a marked message. The others find a shared prefix by themselves. */
-const CACHED = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 const MAX_REPLY_LENGTH = 100_000;
+/** Thinking that lacks one of its tags: the server's template wrote the first, or `max_tokens` came before the last. */
+const STRAY_THINKING = /^[^]*<\/think>|<think>[^]*/g;
 
 /** The model answered, and the answer is of no use. */
 export class Malformed extends Error {}
 
-export interface Request {
-  prompt: Prompt;
-  /** The reply's text must be JSON of this shape. */
-  schema?: ZodType;
-  signal: AbortSignal;
+type Answer = Pick<Generated, 'content' | 'warnings'> & Partial<Pick<Generated, 'usage' | 'finishReason'>>;
+type Passage = Generated['content'][number] & { type: 'text' | 'reasoning' };
+
+function refuseEndless({ length }: string): void {
+  if (length > MAX_REPLY_LENGTH) throw new Malformed('The reply does not end.');
+}
+
+/** Gathers a streamed answer into the form of a whole one. */
+async function streamed(model: Model, call: Call, onText: (delta: string) => void): Promise<Answer> {
+  const answer: Answer = { content: [], warnings: [] };
+  const passages = new Map<string, Passage>();
+  let text = '';
+  for await (const part of (await model.doStream(call)).stream) {
+    switch (part.type) {
+      case 'error':
+        throw part.error;
+      case 'stream-start':
+        answer.warnings = part.warnings;
+        break;
+      case 'finish':
+        Object.assign(answer, { usage: part.usage, finishReason: part.finishReason });
+        break;
+      case 'tool-call':
+        answer.content.push(part);
+        break;
+      case 'text-start':
+      case 'text-delta':
+      case 'text-end':
+      case 'reasoning-start':
+      case 'reasoning-delta':
+      case 'reasoning-end': {
+        const type = part.type.startsWith('text') ? 'text' : 'reasoning';
+        const open = part.type.endsWith('start') ? undefined : passages.get(type + part.id);
+        const passage = open ?? ({ type, text: '' } as Passage);
+        if (!open) answer.content.push(passage);
+        passages.set(type + part.id, passage);
+        passage.providerMetadata = part.providerMetadata ?? passage.providerMetadata;
+        if ('delta' in part) passage.text += part.delta;
+      }
+    }
+    const delta = part.type === 'text-delta' && (text ? part.delta : part.delta.trimStart());
+    if (!delta) continue;
+    refuseEndless((text += delta));
+    onText(delta);
+  }
+  return answer;
+}
+
+function argumentsOf(tool: string, json: string): Values {
+  try {
+    const input: unknown = JSON.parse(json.trim() || '{}');
+    if (isMap(input)) return input as Values;
+  } catch {
+    // Refused below.
+  }
+  throw new Malformed(`The arguments for ${tool} are no JSON object.`);
+}
+
+/** The answer as it goes back to the provider, with the tools' results. */
+const partsOf = ({ content }: Answer): Parts =>
+  content.flatMap((part): Parts => {
+    const providerOptions = part.providerMetadata;
+    if (part.type === 'tool-call') {
+      const { type, toolCallId, toolName, input } = part;
+      return [{ type, toolCallId, toolName, input: argumentsOf(toolName, input), providerOptions }];
+    }
+    const isKept = part.type === 'reasoning' || (part.type === 'text' && part.text.trim() !== '');
+    return isKept ? [{ type: part.type, text: part.text, providerOptions }] : [];
+  });
+
+export interface Listeners {
+  /** Without it the answer is asked for whole, which costs a fraction of the CPU. */
   onText?(delta: string): void;
   /** Told the cost, also of an answer that is then refused. */
   onUsage(usage: Partial<Attempt>): void;
 }
 
-function messagesOfRound({ reply: { text, toolCalls = [], parts }, results }: Round): ModelMessage[] {
-  const calls = toolCalls.map(({ id, name, input }) => ({ toolCallId: id, toolName: name, input }));
-  const content = (parts as AssistantContent | undefined) ?? [
-    { type: 'text', text },
-    ...calls.map((call) => ({ type: 'tool-call' as const, ...call })),
-  ];
-  return [
-    { role: 'assistant', content },
-    {
-      role: 'tool',
-      content: calls.map(({ toolCallId, toolName }, at) => ({
-        type: 'tool-result',
-        toolCallId,
-        toolName,
-        output: { type: 'json', value: (results[at] ?? null) as JSONValue },
-      })),
-    },
-  ];
-}
-
-function messagesOf({ messages, rounds = [] }: Prompt): ModelMessage[] {
-  // The last message carries this turn's state, so the next turn shares what comes before it.
-  const history = messages.map((message, at) =>
-    at === messages.length - 2 ? { ...message, providerOptions: CACHED } : message,
-  );
-  return [...history, ...rounds.flatMap(messagesOfRound)];
-}
-
-const toolsOf = ({ tools }: Prompt): ToolSet | undefined =>
-  tools?.length
-    ? Object.fromEntries(
-        tools.map(({ name, description, parameters }) => [
-          name,
-          // OpenAI's strict mode would make every optional parameter a required one.
-          { description, inputSchema: jsonSchema(parameters), strict: false },
-        ]),
-      )
-    : undefined;
-
 /** One request, with no retry. It throws whatever went wrong. */
-export async function request(
-  endpoint: ModelEndpoint,
-  { prompt, schema, signal, onText, onUsage }: Request,
-): Promise<ModelReply> {
-  const result = streamText({
-    model: await openModel(endpoint, prompt.settings),
-    ...prompt.settings.sampling,
-    system: { role: 'system', content: prompt.system, providerOptions: CACHED },
-    messages: messagesOf(prompt),
-    tools: toolsOf(prompt),
-    output: schema && Output.object({ schema }),
-    maxRetries: 0,
-    abortSignal: signal,
-    // The stream carries the error too, and the default handler prints it.
-    onError: () => undefined,
-  });
-
-  let text = '';
-  const toolCalls: ModelToolCall[] = [];
-  for await (const part of result.fullStream) {
-    if (part.type === 'error') throw part.error;
-    if (part.type === 'text-delta') {
-      const delta = text ? part.text : part.text.trimStart();
-      text += delta;
-      if (text.length > MAX_REPLY_LENGTH) throw new Malformed('The reply does not end.');
-      if (delta) onText?.(delta);
-    } else if (part.type === 'tool-call') {
-      if (!isMap(part.input)) throw new Malformed(`The arguments for ${part.toolName} are no JSON object.`);
-      toolCalls.push({ id: part.toolCallId, name: part.toolName, input: part.input as Values });
-    }
-  }
-  signal.throwIfAborted();
-
-  const [step] = await result.steps;
-  const warnings = step?.warnings?.map((each) => ('feature' in each ? each.feature : each.message));
+export async function request(model: Model, call: Call, { onText, onUsage }: Listeners): Promise<ModelReply> {
+  const answer: Answer = await (onText ? streamed(model, call, onText) : model.doGenerate(call));
+  const { usage, finishReason } = answer;
+  const warnings = answer.warnings.map((each) => ('feature' in each ? each.feature : each.message));
   onUsage({
-    inputTokens: step?.usage.inputTokens,
-    cachedTokens: step?.usage.inputTokenDetails.cacheReadTokens || undefined,
-    outputTokens: step?.usage.outputTokens,
-    warnings: warnings?.length ? warnings : undefined,
+    inputTokens: usage?.inputTokens.total,
+    cachedTokens: usage?.inputTokens.cacheRead || undefined,
+    outputTokens: usage?.outputTokens.total,
+    warnings: warnings.length ? warnings : undefined,
   });
-  if (!step || step.finishReason === 'error' || (step.finishReason === 'other' && !step.rawFinishReason))
+  const { unified = 'error', raw } = finishReason ?? {};
+  if (unified === 'error' || (onText && unified === 'other' && !raw))
     throw new Malformed('The reply was cut off.');
-  if (!toolCalls.length) {
-    // After its tools have run, a model may have nothing to add.
-    if (!text && !prompt.rounds?.length) throw new Malformed('The reply is empty.');
-    return { text: text.trimEnd() };
-  }
-  return { text: text.trimEnd(), toolCalls, parts: step.response.messages[0]?.content };
+
+  const parts = partsOf(answer);
+  const written = answer.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  refuseEndless(written);
+  const text = written.replace(STRAY_THINKING, '').trim();
+  const toolCalls = parts.flatMap((part) =>
+    part.type === 'tool-call'
+      ? { id: part.toolCallId, name: part.toolName, input: part.input as Values }
+      : [],
+  );
+  if (toolCalls.length) return { text, toolCalls, parts };
+  // After its tools have run, a model may have nothing to add.
+  if (!text && call.prompt.at(-1)?.role !== 'tool') throw new Malformed('The reply is empty.');
+  return { text };
 }

@@ -167,6 +167,13 @@ describeBothModes('the store', (mode) => {
     expect(await store.counters('totals')).toEqual({ n: 20 });
   });
 
+  it('knows whether anyone listens', async () => {
+    const stop = await store.listen(home, () => undefined);
+    expect([await store.isHeard(home), await store.isHeard(`${home}-other`)]).toEqual([true, false]);
+    stop();
+    await eventually(async () => !(await store.isHeard(home)));
+  });
+
   it('announces to each listener until it stops', async () => {
     const [first, second] = [[], []];
     const stop = await store.listen(home, (message) => first.push(message));

@@ -15,6 +15,10 @@ export class Listeners {
     return listeners?.size === 0 && this.channels.delete(channel);
   }
 
+  has(channel: string): boolean {
+    return this.channels.has(channel);
+  }
+
   tell(channel: string, message: string): void {
     for (const listener of this.channels.get(channel) ?? []) listener(message);
   }

@@ -115,6 +115,8 @@ export interface Store {
 
   /** Announcements can be lost, so a listener also re-reads. Gives the function that stops listening. */
   listen(channel: string, listener: (message: string) => void): Promise<() => void>;
+  /** Whether any process listens. Where that cannot be known cheaply, true. */
+  isHeard(channel: string): Promise<boolean>;
   isUp(): boolean;
   close(): Promise<void>;
 }

@@ -13,12 +13,17 @@ import {
 } from '@handback/engine';
 import type { Connection } from '@handback/models';
 import { understandByWords } from '@handback/understanding';
-import { DraftWriter } from '../sessions/drafts';
+import { DraftWriter, isWatched } from '../sessions/drafts';
 import { refOf } from '../sessions/stored';
 import { performer, type Performer, type TurnContext } from './perform';
 
 /** Turns in which nothing was said take up places in the log, so this many more are read, and no more. */
 const SILENT_TURNS = 4;
+
+let loaded: Promise<typeof import('@handback/models')> | undefined;
+
+/** The SDK is loaded by the first turn that needs a model. Even a repeated `import` goes through Node's loader. */
+const models = (): NonNullable<typeof loaded> => (loaded ??= import('@handback/models'));
 
 const connectionOf = ({ runtime, program, work }: TurnContext): Connection => ({
   settings: program.settings.model as ModelSettings,
@@ -48,10 +53,11 @@ export async function understand(question: Question, read: Read): Promise<Unders
 const readByModel =
   (context: TurnContext): Read =>
   async (consultation) =>
-    (await import('@handback/models')).read(connectionOf(context), consultation);
+    (await models()).read(connectionOf(context), consultation);
 
 async function reason(prompt: Prompt, context: TurnContext): Promise<Answered> {
-  const { ask } = await import('@handback/models');
+  const { ask } = await models();
+  const streams = prompt.streams && (await isWatched(context.runtime, context.work.runId));
   let writer: DraftWriter | undefined;
   const watch = (): ((delta: string) => void) => {
     writer?.close();
@@ -62,7 +68,7 @@ async function reason(prompt: Prompt, context: TurnContext): Promise<Answered> {
     operation: 'reasoning',
     prompt,
     read: (reply) => reply,
-    watch: prompt.streams ? watch : undefined,
+    watch: streams ? watch : undefined,
   });
   writer?.close();
   return answered;
@@ -74,7 +80,6 @@ async function latestMessages(count: number, { runtime, work }: TurnContext): Pr
   return records.flatMap(({ said }) => said).slice(-count);
 }
 
-/** The SDK is loaded by the first turn that needs a model. */
 export const MODEL_PERFORMERS: Performer[] = [
   performer(understandEffect, (question, step, context) =>
     step.read(() => understand(question, readByModel(context))),

@@ -15,6 +15,10 @@ export interface Draft {
 
 const draftsChannel = (runId: string): string => `drafts:${runId}`;
 
+/** Whether a client would see a draft. If the store cannot say, one may. */
+export const isWatched = ({ store }: Runtime, runId: string): Promise<boolean> =>
+  store.isHeard(draftsChannel(runId)).catch(() => true);
+
 /** Announces one model request's text, a few words at a time. */
 export class DraftWriter {
   private offset = 0;

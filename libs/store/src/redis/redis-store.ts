@@ -194,6 +194,13 @@ export class RedisStore implements Store {
     return stop;
   }
 
+  async isHeard(name: string): Promise<boolean> {
+    // Each node of a cluster counts only its own subscribers.
+    if (this.redis.isCluster) return true;
+    const [, count] = await this.redis.pubsub('NUMSUB', `${this.namespace}:${name}`);
+    return Number(count) > 0;
+  }
+
   isUp(): boolean {
     return isUp(this.redis) && isUp(this.subscriber);
   }

@@ -210,6 +210,10 @@ export class SqliteStore implements Store {
     return () => void this.listeners.remove(channel, listener);
   }
 
+  async isHeard(channel: string): Promise<boolean> {
+    return this.listeners.has(channel);
+  }
+
   isUp(): boolean {
     return this.db.isOpen;
   }
