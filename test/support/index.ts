@@ -14,3 +14,4 @@ export * from './openapi';
 export * from './bank';
 export * from './dump';
 export * from './browser';
+export * from './sources';

@@ -62,7 +62,7 @@ function readFiles(dir: string, files: string[], report: Report): Sources {
     }
     const bytes = readFileSync(join(dir, file));
     try {
-      sources[file] = utf8.decode(bytes);
+      sources[file] = utf8.decode(bytes).normalize();
     } catch {
       report.error(
         'NOT_UTF8',

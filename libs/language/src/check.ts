@@ -12,6 +12,7 @@ import { checkLifecycle } from './checks/lifecycle';
 import { checkMemory } from './checks/memory';
 import { checkGather } from './checks/gather';
 import { checkEscalation } from './checks/escalation';
+import { checkModelNeeds } from './checks/model';
 import { checkModelWriters } from './checks/model-writers';
 import { checkRemotes } from './checks/remote';
 import { checkRoutes } from './checks/routes';
@@ -35,6 +36,7 @@ const CHECKS = [
   checkCalls,
   checkWrites,
   checkModelWriters,
+  checkModelNeeds,
   checkUnset,
   checkMaps,
   checkReplays,

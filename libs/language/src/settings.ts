@@ -1,9 +1,13 @@
 import { Settings } from '@handback/contracts';
-import { isMap, isScalar, LineCounter, parseDocument, type Document, type Node } from 'yaml';
+import { isMap, isScalar, LineCounter, parseDocument, visit, type Document, type Node } from 'yaml';
 import { toJSONSchema, type core, type ZodType } from 'zod';
 import { didYouMean, startOf, type Range, type Report } from './diagnostic';
+import { isQuoted, opensQuote } from './source/quotes';
 
 export const SETTINGS_FILE = 'handback.yaml';
+
+/** Those after them are echoes. */
+const MAX_SYNTAX_ERRORS = 10;
 
 export interface YamlFile<T> {
   /** Undefined when the file has errors. */
@@ -19,6 +23,19 @@ const asMeant = (source: string): string =>
     .replace(/^[ \u00a0-]*(?:[\w.]+:[ \u00a0]+)?/gm, (lead) => lead.replaceAll('\u00a0', ' '));
 
 export type Complain = (node: Node, message: string, hint: string) => void;
+
+/** To YAML, curly quotes are part of the text. Within brackets they do not even hold its commas together. */
+function dropCurlyQuotes(document: Document, complain: Complain): void {
+  visit(document, {
+    Scalar(_, node, path) {
+      const { type, value } = node;
+      if (type !== 'PLAIN' || typeof value !== 'string' || !opensQuote(value)) return;
+      if (isQuoted(value)) node.value = value.slice(1, -1);
+      else if (path.some((parent) => 'flow' in parent && parent.flow))
+        complain(node, 'A curly quote does not hold this text together.', 'Use straight quotes: "text".');
+    },
+  });
+}
 
 /** Of a union's complaints, those of the one form that the value was plainly meant to have. */
 function meant(issue: core.$ZodIssue): core.$ZodIssue[] {
@@ -59,8 +76,25 @@ export function readYaml<T>(
   report: Report,
   prepare?: (document: Document, complain: Complain) => void,
 ): YamlFile<T> {
+  const text = asMeant(source);
+  let document: Document;
+  try {
+    document = parseDocument(text, { prettyErrors: false });
+  } catch (error) {
+    // The parser recurses once for each level of nesting.
+    if (!(error instanceof RangeError)) throw error;
+    report.error(
+      code,
+      startOf(file),
+      'This file is nested too deeply to be read.',
+      'Check its brackets and indents.',
+    );
+    return { placeOf: () => startOf(file) };
+  }
+  // The parser counts no line ends inside text that it cannot read.
   const lineCounter = new LineCounter();
-  const document = parseDocument(asMeant(source), { lineCounter, prettyErrors: false });
+  lineCounter.addNewLine(0);
+  for (const { index } of text.matchAll(/\n/g)) lineCounter.addNewLine(index + 1);
   const rangeAt = (start: number, end: number): Range => {
     const { line, col } = lineCounter.linePos(start);
     return {
@@ -80,18 +114,21 @@ export function readYaml<T>(
     return range ? rangeAt(range[0], range[1]) : path.length ? placeOf(...path.slice(0, -1)) : startOf(file);
   };
 
-  for (const { pos, message } of document.errors)
+  for (const { pos, message } of document.errors.slice(0, MAX_SYNTAX_ERRORS))
     report.error(
       code,
       rangeAt(...pos),
       message,
-      'Indent with spaces, and quote text that holds a colon or a #.',
+      /\.json$/i.test(file)
+        ? 'Write plain JSON: straight double quotes, commas between entries, and no comments.'
+        : 'Indent with spaces, and put straight quotes around text that holds a colon or a #.',
     );
   if (document.errors.length) return { placeOf };
 
-  prepare?.(document, ({ range }, message, hint) =>
-    report.error(code, rangeAt(range?.[0] ?? 0, range?.[1] ?? 0), message, hint),
-  );
+  const complain: Complain = ({ range }, message, hint) =>
+    report.error(code, rangeAt(range?.[0] ?? 0, range?.[1] ?? 0), message, hint);
+  dropCurlyQuotes(document, complain);
+  prepare?.(document, complain);
 
   let data: unknown;
   try {
@@ -106,7 +143,12 @@ export function readYaml<T>(
   const knownKeys = issues.length ? keysOf(schema) : [];
   for (const issue of issues) {
     if (issue.code !== 'unrecognized_keys')
-      report.error(code, placeOf(...issue.path), `${issue.path.join('.') || file}: ${issue.message}`);
+      report.error(
+        code,
+        placeOf(...issue.path),
+        `${issue.path.join('.') || file}: ${issue.message}`,
+        'Correct the value, and check its indent.',
+      );
     else
       for (const key of issue.keys)
         report.error(

@@ -1,7 +1,10 @@
 import type { Agent } from '../agent';
 import type { Report } from '../diagnostic';
+import { optionalPathsOf } from '../expressions/analysis';
+import { nodesOf } from '../expressions/ast';
 import type { Program } from '../program';
 import type { Route } from '../sections/handoff';
+import { comparisonIn, UNSET, verdictOf, type Known } from './logic';
 import { canComplete, endsAtDesk, reachableSteps } from './paths';
 
 function checkChild(program: Program, parent: Agent, route: Route, report: Report): void {
@@ -21,6 +24,32 @@ function checkChild(program: Program, parent: Agent, route: Route, report: Repor
       ? `End the flow of ${to.text} with THEN: COMPLETE.`
       : `Give ${to.text} a COMPLETE entry, or a route to ${parent.name.text}.`,
   );
+}
+
+/** `kind != "urgent"` holds while `kind` is unset, and `COMPLETE` is tried before the next question. */
+function checkCompletions({ fields, completions }: Agent, report: Report): void {
+  const names = fields.map(({ name }) => name.text);
+  for (const { when } of completions) {
+    const skipped = when.reads.find((read) => {
+      const at = names.indexOf(read);
+      if (!fields[at]?.required || fields[at].default || optionalPathsOf(when).includes(read)) return false;
+      const know = (path: string): Known | undefined =>
+        names.includes(path) ? (names.indexOf(path) < at ? 'set' : UNSET) : undefined;
+      return (
+        verdictOf(when.ast, know) === true &&
+        nodesOf(when.ast).some(
+          (node) => comparisonIn(node)?.path === read && comparisonIn(node)?.operator === '!=',
+        )
+      );
+    });
+    if (skipped)
+      report.warn(
+        'COMPLETE_BEFORE_REQUIRED_FIELD',
+        when.range,
+        `This holds while ${skipped} is unset, so the agent finishes without asking for it.`,
+        `Add "AND ${skipped} IS SET".`,
+      );
+  }
 }
 
 /** Whether the entry, or an agent that takes the conversation over from it, can end it. */
@@ -45,6 +74,7 @@ function canEnd(program: Program, entry: Agent): boolean {
 export function checkFinishing(program: Program, agent: Agent, report: Report): void {
   const { name, routes, flow } = agent;
   for (const route of routes) if (route.returns) checkChild(program, agent, route, report);
+  if (!flow) checkCompletions(agent, report);
   const reached = new Set(reachableSteps(agent));
   for (const step of flow?.steps.has(flow.entry.text) ? flow.steps.values() : [])
     if (!reached.has(step))

@@ -18,7 +18,7 @@ const MAX_LENGTH = 65_536;
 const MAX_TOKENS = 4096;
 
 const TOKEN =
-  /\s+|\/\/.*|(\d+(?:\.\d+)?)|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|“([^”]*)”|([\p{L}_@][\p{L}\p{M}\p{N}_]*)|([=!]==|[=!<>]=|&&|\|\||[-+*/%<>!?:.,()[\]{}])/uy;
+  /\s+|\/\/.*|(\d+(?:\.\d+)?)|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|(“[^”]*”|„[^“]*“|‘(?:[^’]|’(?=\p{L}))*’)|([\p{L}_@][\p{L}\p{M}\p{N}_]*)|([=!]==|[=!<>]=|&&|\|\||[-+*/%<>!?:.,()[\]{}])/uy;
 
 /** After `matches`, a pattern may be written `/re/` or `/re/i`. */
 const SLASHED = /\/((?:[^/\\]|\\.)+)\/([ims]*)/y;
@@ -51,7 +51,7 @@ export function tokenize(source: string): Token[] {
     const char = source.charAt(offset);
     if (!match) throw new ExpressionSyntaxError(`${char} is unexpected`, offset, SLIPS[char]);
     const [, number, double, single, curly, word, symbol] = match;
-    const string = double ?? single ?? curly;
+    const string = double ?? single ?? curly?.slice(1, -1);
     if (number !== undefined) tokens.push({ kind: 'number', text: number, offset });
     else if (string !== undefined) tokens.push({ kind: 'string', text: unescape(string), offset });
     else if (word !== undefined) tokens.push({ kind: 'word', text: word, offset });

@@ -10,6 +10,7 @@ import { Keys } from '../source/keys';
 import { below, type Node } from '../source/outline';
 import { itemsOf, readBoolean, readNames, readNumber, readText, readTexts } from '../source/scalars';
 import { readActionBlock, readLog, type Action } from './actions';
+import { readButtons, withLabels } from './buttons';
 import { readCall, type Call } from './call';
 import { readDigressions, type Digression } from './digression';
 import { readTarget, type Target } from './target';
@@ -151,6 +152,7 @@ export function readStep(node: Node, bases: Field[], report: Report): Step {
   );
   const deferred = firstDeferred < 0 ? [] : assignments.splice(firstDeferred);
   const gather = readStepGather(keys.node('GATHER'), bases, report);
+  const buttons = readButtons(keys, report);
 
   const step: Step = {
     name,
@@ -173,8 +175,8 @@ export function readStep(node: Node, bases: Field[], report: Report): Step {
     onSuccess: keys.gather(readActionBlock, 'ON_SUCCESS'),
     onFail: keys.gather(readActionBlock, 'ON_FAIL', 'ON_FAILURE'),
     onResult: keys.gather(readActionBlock, 'ON_RESULT'),
-    respond: keys.read(readTemplate, 'RESPOND'),
-    onInput: keys.gather(readActionBlock, 'ON_INPUT'),
+    respond: withLabels(keys.read(readTemplate, 'RESPOND'), buttons?.labels ?? [], name.range),
+    onInput: [...(buttons?.onInput ?? []), ...keys.gather(readActionBlock, 'ON_INPUT')],
     onError: readErrorHandlers(keys.gather(itemsOf, 'ON_ERROR'), report),
     attempts: readAttempts(keys, name, report),
     digressions: readDigressions(keys.gather(itemsOf, 'DIGRESSIONS'), report),
@@ -192,7 +194,6 @@ export function readStep(node: Node, bases: Field[], report: Report): Step {
     report.warn('W498', range, 'PERSONA does nothing on a step.', 'Use BEHAVIOR.');
   keys.notRun(
     'ACTIONS',
-    'ON_ACTION',
     'FORMATS',
     'RICH_CONTENT',
     'VOICE',

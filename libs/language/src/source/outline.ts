@@ -23,7 +23,7 @@ export interface Node {
 }
 
 const MAX_DEPTH = 32;
-const KEY = /^("[^"]*"|[\p{L}\p{N}_][\p{L}\p{N}_.-]*)[ \t]*:(?!\/\/)\s*/u;
+const KEY = /^("[^"]*"|[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)[ \t]*:(?!\/\/)\s*/u;
 const BLOCK = /^[|>][+-]?$/;
 
 const widthOf = (space: string): number => space.replaceAll('\t', '  ').length;

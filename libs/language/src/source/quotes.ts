@@ -1,4 +1,7 @@
-const QUOTES: Record<string, string | undefined> = { '"': '"', "'": "'", '“': '”' };
+/** Each opening quote's closer. Word processors and phones put in the curly ones. */
+const QUOTES: Record<string, string | undefined> = { '"': '"', "'": "'", '“': '”', '„': '“', '‘': '’' };
+
+export const opensQuote = (text: string): boolean => QUOTES[text.charAt(0)] !== undefined;
 
 /** Calls `visit` for each character outside quotes, with its bracket depth, until it returns true. */
 function scan(text: string, visit: (at: number, depth: number) => boolean): void {
@@ -21,7 +24,8 @@ function scan(text: string, visit: (at: number, depth: number) => boolean): void
 function closingQuote(text: string, start: number, closer: string): number {
   for (let at = start + 1; at < text.length; at++) {
     if (text[at] === '\\') at++;
-    else if (text[at] === closer) return at;
+    // ’ before a letter is an apostrophe.
+    else if (text[at] === closer && !(closer === '’' && /\p{L}/u.test(text.charAt(at + 1)))) return at;
   }
   return -1;
 }
