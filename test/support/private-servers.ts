@@ -1,8 +1,9 @@
 // Redis and RabbitMQ of our own, on free loopback ports. No Jest global is used, so the benchmark can import this.
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer, type AddressInfo, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -39,10 +40,18 @@ export function programPath(name: string, elsewhere = [DEBIAN_RABBITMQ]): string
   return path;
 }
 
+/** Below the range that outgoing connections draw from, so that none takes a server's port while it restarts. */
+function holdPort(): Promise<Server> {
+  const server = createServer().listen(randomInt(10_000, 32_768), '127.0.0.1');
+  return once(server, 'listening').then(
+    () => server,
+    (error: NodeJS.ErrnoException) => (error.code === 'EADDRINUSE' ? holdPort() : Promise.reject(error)),
+  );
+}
+
 /** All are held open at once, so that they differ. */
 export async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const servers = await Promise.all(Array.from({ length: count }, holdPort));
   const ports = servers.map((server) => (server.address() as AddressInfo).port);
   await Promise.all(servers.map((server) => once(server.close(), 'close')));
   return ports;
