@@ -15,3 +15,4 @@ export * from './bank';
 export * from './dump';
 export * from './browser';
 export * from './sources';
+export * from './scenarios';

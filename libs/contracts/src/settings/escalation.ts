@@ -33,7 +33,13 @@ export const EscalationSettings = Staffing.extend({
   priority: z.int().default(5),
   post_agent: PostAgent.optional().describe('The default is end.'),
   on_request: z
-    .preprocess((written) => (written === true ? {} : written || undefined), OnRequest.optional())
+    .union([
+      z
+        .boolean()
+        .nullable()
+        .transform((isOn) => (isOn ? OnRequest.parse({}) : undefined)),
+      OnRequest,
+    ])
     .optional()
     .describe('Where a customer who asks for a person goes.'),
   pickup_within: Staffing.shape.pickup_within.default(15 * MINUTE),

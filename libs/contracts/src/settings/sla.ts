@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DAY, Duration } from '../duration';
+import { oneOrMore } from '../one-or-more';
 import { Priority } from '../api/tasks';
 import { BusinessHours } from './business-hours';
 import { Address, Text } from './connections';
@@ -15,9 +16,6 @@ export const TaskEventType = z.enum([
 ]);
 export type TaskEventType = z.infer<typeof TaskEventType>;
 
-const oneOrMany = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  z.preprocess((written) => [written].flat(), z.array(item).min(1));
-
 const Name = z.string().trim().min(1).max(128);
 
 const Level = z.strictObject({
@@ -31,20 +29,20 @@ const Targets = z.strictObject({
   warn_before: Duration.optional().describe('The default is a fifth of each target.'),
   levels: z.array(Level).max(20),
   business_hours: z
-    .preprocess((written) => (written === 'always' ? null : written), BusinessHours.nullable())
+    .union([z.literal('always').transform(() => null), BusinessHours.nullable()])
     .optional()
     .describe('Only this time counts. The default is "always".'),
 });
 
 const Policy = Targets.partial().extend({
-  queue: oneOrMany(Name).optional(),
-  priority: oneOrMany(z.string().toLowerCase().pipe(Priority)).optional(),
+  queue: oneOrMore(Name).optional(),
+  priority: oneOrMore(z.string().toLowerCase().pipe(Priority)).optional(),
 });
 
 const Webhook = z.strictObject({
   url: Address,
   secret: Text,
-  events: oneOrMany(TaskEventType).optional().describe('The default is all of them.'),
+  events: oneOrMore(TaskEventType).optional().describe('The default is all of them.'),
 });
 export type SlaWebhook = z.infer<typeof Webhook>;
 

@@ -1,0 +1,129 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { HOUR, MINUTE, SECOND } from '@handback/contracts';
+import { given, RecordingServer, sourcesOf, tested, useModelServer } from '@handback/testing';
+import { exportSession } from './export';
+
+const backEnd = new RecordingServer();
+const model = useModelServer();
+
+const DIR = 'examples/support-desk';
+const files = ['handback.yaml', ...readdirSync(`${DIR}/agents`).map((name) => `agents/${name}`)];
+const DESK = Object.fromEntries(files.map((file) => [file, readFileSync(`${DIR}/${file}`, 'utf8')]));
+
+const changed = (sources, from, to) =>
+  Object.fromEntries(Object.entries<string>(sources).map(([file, text]) => [file, text.replace(from, to)]));
+
+/** Exports the session, and shows that it passes on the project that it ran on. */
+async function roundTrip(sources, { runtime, ref }) {
+  const yaml = await exportSession(runtime, ref);
+  expect({ yaml, faults: (await tested(sources, yaml)).faults }).toEqual({ yaml, faults: [] });
+  return yaml;
+}
+
+it('replays a sign-in, a delegate and a review, with made-up PINs', async () => {
+  const chat = await given(DESK);
+  await chat.say('I want a refund', 'kim@example.com', '9154', '2468');
+  await chat.wait(7300);
+  await chat.say('A-200');
+  await chat.wait(2 * HOUR);
+  await chat.send({ type: 'task', command: { type: 'claim', userId: 'lead' } });
+  const resolution = { decision: 'approved', respondedBy: 'lead', notes: 'For staff only' };
+  await chat.send({ type: 'task', command: { type: 'resolve', source: 'inbox', resolution, apply: true } });
+
+  const yaml = await roundTrip(DESK, chat);
+  expect(yaml.replaceAll(chat.ref.sessionId, '')).not.toMatch(/9154|2468|staff only/);
+  expect(yaml).toMatch(/placeholder: pin\n[^]*placeholder: pin_2\n[^]*after: 7s[^]*after: 2h/);
+  const { faults, results } = await tested(changed(DESK, 'amount > 100', 'amount > 500'), yaml);
+  expect(faults[0]).toMatch(/The reply differs/);
+  expect(results[0].differences[0].expected).toEqual([expect.stringMatching(/needs a colleague's approval/)]);
+});
+
+it('replays waits, and what a session was opened with', async () => {
+  const chat = await given(DESK, {
+    opening: { variables: { customer_id: 'C-7' }, caller: { apiKey: 'hush' } },
+  });
+  await chat.say('I want a refund');
+  await chat.wait(1400);
+  await chat.say('A-200');
+  await chat.wait(4 * HOUR);
+  await chat.wait(4 * HOUR);
+  const yaml = await roundTrip(DESK, chat);
+  expect(yaml).toMatch(/wait: [^]*neither approved/);
+  expect(yaml).not.toContain('hush');
+  expect((await tested(changed(DESK, 'due: 4h }', 'due: 9h }'), yaml)).faults).not.toEqual([]);
+});
+
+it('replays a person at the desk, once for each thing that they did', async () => {
+  const chat = await given(DESK);
+  await chat.say('My account was hacked', 'kim@example.com');
+  await chat.wait(3 * MINUTE);
+  const said = { type: 'desk', event: { id: 'e1', type: 'said', name: 'Security', text: 'yes' } } as const;
+  await chat.send(said);
+  await chat.send(said);
+  await chat.say('007', '12:30', 'no', 'Order #4: "it"\nsecond line');
+  await chat.wait(20 * SECOND);
+  await chat.send({ type: 'desk', event: { type: 'finished' } });
+  await chat.say('Where is my order?');
+  expect((await roundTrip(DESK, chat)).match(/says:/g)).toHaveLength(1);
+});
+
+it("replays a model's readings and calls, and a back end's answers, without either", async () => {
+  const shop = sourcesOf(
+    `
+    SUPERVISOR: Door
+    GOAL: "Route"
+    INTENTS:
+      advice: "The customer wants advice."
+    HANDOFF:
+      - TO: Adviser
+        WHEN: intent.category == "advice"
+
+    AGENT: Adviser
+    GOAL: "Advise"
+    TOOLS:
+      price(item: string) -> {cost: number}
+        description: "Price"
+        type: http
+        endpoint: "${backEnd.url}/price"
+        method: GET
+  `,
+    { settings: model.settings({ retries: 0 }) },
+  );
+  backEnd.answer({ status: 404 }, { body: { cost: 90, inStock: 'yes', access_token: 'hush' } });
+  model.will(
+    { reads: { act: 'request', intents: [{ agent: 'Door', category: 'advice', confidence: 0.9 }] } },
+    { calls: { price: { item: 'tents' } } },
+    { calls: { price: { item: 'tent' } } },
+    'A tent is 90.',
+    { status: 400 },
+  );
+  const chat = await given(shop);
+  expect(await chat.say('Blorp?')).toEqual(['A tent is 90.']);
+  await chat.say('And a stove?');
+  model.reset();
+  backEnd.requests = [];
+
+  expect(await roundTrip(shop, chat)).not.toContain('hush');
+  expect([model.requests, backEnd.requests]).toEqual([[], []]);
+});
+
+it('makes up answers that fit a pattern and a mask, and one that is refused', async () => {
+  const bank = sourcesOf(`
+    AGENT: Bank
+    GOAL: "Take an account"
+    GATHER:
+      account:
+        prompt: "Which account?"
+        type: string
+        validate: "^[A-Z]{2}-[0-9]{8}$"
+        sensitive: true
+        sensitive_display: mask
+        mask_config: { show_last: 4 }
+    COMPLETE:
+      - WHEN: account IS SET
+        RESPOND: "Account {{account}} it is."
+  `);
+  const chat = await given(bank);
+  expect(await chat.say('Hello', 'QQ-55', 'QQ-55660912')).toEqual([expect.stringMatching(/\*0912/)]);
+  expect(await roundTrip(bank, chat)).not.toMatch(/QQ|55660/);
+});
