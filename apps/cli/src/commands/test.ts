@@ -39,13 +39,16 @@ async function runProject(project: Project, tests: Test[], { live, grep }: Optio
   const run = await TestRun.open(sources, { log: terminalLog, live });
   const coverage = new Coverage(program);
   const verdicts: Verdict[] = [];
-  for (const test of tests) {
+  const lines: string[] = [];
+  for (const [at, test] of tests.entries()) {
     const result = await run.run(test);
     const [first] = result.differences;
     const failure = first && { message: first.message, report: printable(formatFailure(dir, result)) };
     const suite = join(dir, test.file);
-    if (suite !== verdicts.at(-1)?.suite) console.log(printable(suite));
-    console.log(printable(failure ? `  FAIL ${test.name}\n\n${failure.report}\n` : `  ok   ${test.name}`));
+    if (suite !== verdicts.at(-1)?.suite) lines.push(suite);
+    lines.push(failure ? `  FAIL ${test.name}\n\n${failure.report}\n` : `  ok   ${test.name}`);
+    // A write for each line would be a good part of a scripted test's time.
+    if (live || tests[at + 1]?.file !== test.file) console.log(printable(lines.splice(0).join('\n')));
     coverage.add(result.traced);
     verdicts.push({ suite, name: test.name, durationMs: result.durationMs, failure });
   }
