@@ -1,4 +1,4 @@
-import { describeBothModes, eventually, openAdapters } from '@handback/testing';
+import { describeBothModes, eventually, clusterUrls, openAdapters, askRedis } from '@handback/testing';
 
 describeBothModes('the store', (mode) => {
   let adapters, store, run, home;
@@ -169,9 +169,13 @@ describeBothModes('the store', (mode) => {
 
   it('knows whether anyone listens', async () => {
     const stop = await store.listen(home, () => undefined);
-    expect([await store.isHeard(home), await store.isHeard(`${home}-other`)]).toEqual([true, false]);
+    // No node of a Redis Cluster knows, so there the answer is always yes.
+    const isSharded =
+      mode === 'cluster' &&
+      (await askRedis(clusterUrls().REDIS_URL, ['INFO', 'cluster'])).includes('cluster_enabled:1');
+    expect([await store.isHeard(home), await store.isHeard(`${home}-other`)]).toEqual([true, isSharded]);
     stop();
-    await eventually(async () => !(await store.isHeard(home)));
+    await eventually(async () => (await store.isHeard(home)) === isSharded);
   });
 
   it('announces to each listener until it stops', async () => {
