@@ -20,10 +20,10 @@ import express from 'express';
 /** Stands for the router, and for a host that must not be called. */
 const elsewhere = new RecordingServer();
 
-const said = (text, returnValues?) => ({
+const said = (text, returnValues?, more?) => ({
   messageId: randomUUID(),
   role: 'ROLE_AGENT',
-  parts: [{ text }, ...(returnValues ? [{ data: { returnValues } }] : [])],
+  parts: [{ text }, ...(returnValues || more ? [{ data: { returnValues, ...more } }] : [])],
 });
 
 /** One message that the remote agent is working on. */
@@ -64,11 +64,11 @@ class Work {
     return this;
   }
 
-  end(state, text = '', returnValues?) {
+  end(state, text = '', returnValues?, more?) {
     const { taskId, contextId } = this.context;
     const status = {
       state: `TASK_STATE_${state}`,
-      message: said(text, returnValues),
+      message: said(text, returnValues, more),
       timestamp: new Date().toISOString(),
     };
     this.bus.publish(AgentEvent.statusUpdate(TaskStatusUpdateEvent.fromJSON({ taskId, contextId, status })));
@@ -86,7 +86,14 @@ class Work {
 }
 
 /** An agent on the SDK's own server. It offers push notifications at /push, and none at /plain. */
-const remote = { url: '', works: [] as Work[], cancelled: [], authorizations: [], script: [] };
+const remote = {
+  url: '',
+  works: [] as Work[],
+  cancelled: [],
+  cancelRequests: [],
+  authorizations: [],
+  script: [],
+};
 const script = (...steps) => (remote.script = steps);
 const hangs = (work) => work.begin();
 const books = (work) => work.begin().end('COMPLETED', 'Booked.', { slot: '09:30' });
@@ -125,6 +132,12 @@ beforeAll(async () => {
       capabilities: { pushNotifications: name === 'push' },
     });
     const requestHandler = new DefaultRequestHandler(card, new InMemoryTaskStore(), executor);
+    const cancelTask = requestHandler.cancelTask.bind(requestHandler);
+    // The SDK cancels a task that waits for input without telling the executor.
+    requestHandler.cancelTask = (request, context) => (
+      remote.cancelRequests.push(request.id),
+      cancelTask(request, context)
+    );
     app.use(`/${name}/.well-known/agent-card.json`, agentCardHandler({ agentCardProvider: requestHandler }));
     app.use(`/${name}/rpc`, jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
   }
@@ -222,6 +235,68 @@ describe('a remote handoff', () => {
     await chat.say('it was 482913');
     expect(JSON.stringify(remote.works.map(({ message }) => message))).not.toContain('482913');
     expect(new Set(remote.authorizations)).toEqual(new Set(['Bearer abc']));
+  });
+
+  it.each([
+    ['in words', (work) => work.begin().end('INPUT_REQUIRED', 'Thanks. What is your PIN?')],
+    [
+      'by a data part',
+      (work) => work.begin().end('INPUT_REQUIRED', 'Und die Geheimzahl?', undefined, { sensitive: true }),
+    ],
+  ])('gives a secret to the child that asks for it %s, and keeps it out of the records', async (_, step) => {
+    script(step, (work) => work.begin().end('COMPLETED', 'Got 482913.', { slot: '09:30' }));
+    const chat = await given(desk());
+    await chat.say('hi', 'it is 482913');
+    expect(remote.works[1].message.parts).toEqual([{ text: 'it is 482913' }]);
+    expect(JSON.stringify(await chat.runtime.archive.records(chat.ref))).not.toContain('482913');
+  });
+
+  it('keeps a secret that is offered unasked from the child', async () => {
+    script(asks, asks);
+    const wallet = '\nAGENT: Wallet\nGOAL: "Pay"\nGATHER:\n  pin:\n    prompt: "PIN?"\n    sensitive: true';
+    const chat = await given(desk({ keys: ['PASS: [message]'] }) + wallet, {
+      files: { 'project.json': '{"entry_agent": "Desk"}' },
+    });
+    await chat.say('my PIN is 482913', 'no, my PIN is 775511');
+    const kept = [remote.works.map(({ message }) => message), await chat.runtime.archive.records(chat.ref)];
+    expect(remote.works).toHaveLength(2);
+    expect(JSON.stringify(kept)).not.toMatch(/482913|775511/);
+  });
+
+  it.each([
+    ['RETURN_TIMEOUT', (chat) => chat.wait(10 * MINUTE), ['RETURN_TIMEOUT: 10m']],
+    ['a reset', (chat) => chat.send({ type: 'reset' }), []],
+    ['the end of an idle session', (chat) => chat.wait(DAY), []],
+  ])('has its task cancelled by %s', async (_, drop, keys) => {
+    script(asks);
+    const chat = await given(desk({ keys }));
+    await chat.say('hi');
+    await drop(chat);
+    await eventually(() => remote.cancelRequests.includes(remote.works[0].context.taskId));
+  });
+
+  it.each([
+    ['rejects the task', [(work) => work.begin().end('REJECTED')], ['hi']],
+    ['fails later', [asks, (work) => work.begin().end('FAILED')], ['hi', 'Monday']],
+  ])('holds a flow at its handoff when the child %s, and tries again', async (_, steps, texts) => {
+    script(...steps, asks, books);
+    const chat = await given(`
+      AGENT: Account
+      GOAL: "Tell a verified customer their balance"
+      HANDOFF:
+        - TO: Verifier
+          ENDPOINT: "${remote.url}/plain"
+          EXPECT_RETURN: true
+      FLOW:
+        gate:
+          REASONING: false
+          DO:
+            - HANDOFF: Verifier
+            - RESPOND: "Your balance is 9."
+          THEN: COMPLETE`);
+    expect(await chat.say(...texts)).not.toContain('Your balance is 9.');
+    expect(await chat.say('go on')).toEqual(['Which day?']);
+    expect(await chat.say('Monday')).toEqual(['Booked.', 'Your balance is 9.']);
   });
 
   it('sends no history under HISTORY: none', async () => {
@@ -335,6 +410,18 @@ describe('an async handoff', () => {
     });
     await chat.say('hi');
     expect(await chat.wait(MINUTE)).toEqual([expect.stringContaining('too long')]);
+    await pushed('CANCELED');
+  });
+
+  it('outlasts the idle timeout, since the customer is the one who waits', async () => {
+    script(hangs);
+    const chat = await given(`${desk({ keys: ['ASYNC: true'] })}\nEXECUTION:\n  session_idle_timeout: 60000`);
+    chat.runtime.environment.HANDBACK_PUBLIC_URL = elsewhere.url;
+    await chat.say('hi');
+    expect([await chat.wait(5 * MINUTE), chat.last.state.status]).toEqual([
+      [expect.stringContaining('too long')],
+      'active',
+    ]);
     await pushed('CANCELED');
   });
 

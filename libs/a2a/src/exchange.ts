@@ -39,7 +39,7 @@ const taskOf = (client: Client, id: string): Promise<Task> =>
   client.getTask({ tenant: '', id, historyLength: 0 });
 
 /** Nobody waits for this, and a task that cannot be cancelled is left to end by itself. */
-function cancel(target: RemoteTarget, settings: Settings, id: string): void {
+export function cancel(target: RemoteTarget, settings: Settings, id: string): void {
   connect(target, settings, AbortSignal.timeout(LOOK_TIMEOUT))
     .then(({ client }) => client.cancelTask({ tenant: '', id, metadata: undefined }))
     .catch(() => undefined);

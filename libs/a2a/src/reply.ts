@@ -22,10 +22,19 @@ const valuesIn = (parts: Part[]): Values =>
     }),
   );
 
+const isSensitive = ({ content }: Part): boolean =>
+  content?.$case === 'data' && memberOf(content.value, 'sensitive') === true;
+
 export function replyOf(answer: Message | Task): RemoteReply {
   const contextId = answer.contextId || undefined;
   if ('messageId' in answer)
-    return { state: 'replied', contextId, text: textIn(answer.parts), returnValues: valuesIn(answer.parts) };
+    return {
+      state: 'replied',
+      contextId,
+      text: textIn(answer.parts),
+      returnValues: valuesIn(answer.parts),
+      sensitive: answer.parts.some(isSensitive),
+    };
   const { id: taskId, status, artifacts = [] } = answer;
   const taskState = status?.state ?? TaskState.UNRECOGNIZED;
   const state = STATES[taskState] ?? 'failed';
@@ -37,6 +46,7 @@ export function replyOf(answer: Message | Task): RemoteReply {
     contextId,
     text: [...new Set(parts.map(textIn))].filter(Boolean).join('\n\n'),
     returnValues: valuesIn(parts.flat()),
+    sensitive: said.some(isSensitive),
     statusId: `${status?.message?.messageId}@${status?.timestamp}`,
     since: Date.parse(status?.timestamp ?? '') || undefined,
     cause:

@@ -3,7 +3,7 @@ import type { Program } from '@handback/language';
 import type { Steps } from './effect';
 import { escalationDeadlines } from './escalation/deadlines';
 import { takeBack } from './handoff/return';
-import { remoteDeadlines } from './remote/handoff';
+import { remoteDeadline } from './remote/handoff';
 import { activeFrame, endSession, hasEnded, type Session } from './session';
 import { slaDeadline } from './sla/deadlines';
 import type { Turn } from './turn';
@@ -39,7 +39,7 @@ export function nextDeadline(program: Program, session: Session): Deadline | und
   // Time spent waiting for a person is neither the customer's silence nor a child's delay.
   const own = session.flagged
     ? []
-    : [idleDeadline(program, session), ...returnDeadlines(session), ...remoteDeadlines(session)];
+    : [remoteDeadline(session) ?? idleDeadline(program, session), ...returnDeadlines(session)];
   return [...[slaDeadline(session) ?? []].flat(), ...escalationDeadlines(program, session), ...own].sort(
     (a, b) => a.at - b.at,
   )[0];

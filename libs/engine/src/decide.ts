@@ -16,7 +16,8 @@ import { closeMemory } from './memory/close';
 import { loadMemory } from './memory/persistent';
 import { resetSession } from './open';
 import { outcomeOf, type Outcome } from './outcome';
-import { takeCallback } from './remote/handoff';
+import { withholdAnswer } from './reasoning/secret-questions';
+import { cancelIfDropped, remoteChildOf, takeCallback } from './remote/handoff';
 import { activeFrame, hasEnded, type Session, type Utterance } from './session';
 import { Aborted, Turn, type Host } from './turn';
 
@@ -30,7 +31,10 @@ function hear(turn: Turn, text: string, sensitive: boolean): Utterance {
   turn.said.push({ role: 'user', content: text });
   turn.session.sensitiveQuestionWithdrawn = undefined;
   if (!hasEnded(turn.session)) turn.session.activeAt = turn.now;
-  return (turn.utterance = { text, sensitive: sensitive || undefined, understood: {} });
+  turn.utterance = { text, sensitive: sensitive || undefined, understood: {} };
+  if (turn.session.secretAsked) withholdAnswer(turn, turn.utterance);
+  turn.session.secretAsked = undefined;
+  return turn.utterance;
 }
 
 function* takeMessage(turn: Turn, utterance: Utterance): Steps {
@@ -76,6 +80,7 @@ function* take(turn: Turn, input: Input): Steps {
 export function* decide(program: Program, session: Session, input: Input, host: Host): Steps<Outcome> {
   const turn = new Turn(program, session, host);
   const before = activeFrame(session).agent;
+  const remoteChild = remoteChildOf(turn);
   session.counts.turns++;
   yield* loadMemory(turn);
   try {
@@ -89,6 +94,7 @@ export function* decide(program: Program, session: Session, input: Input, host: 
   yield* guardReplies(turn);
   yield* closeMemory(turn);
   if (hasEnded(session)) abandonEscalation(turn);
+  if (remoteChild) yield* cancelIfDropped(turn, remoteChild);
   return outcomeOf(turn, before);
 }
 

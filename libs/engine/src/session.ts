@@ -79,6 +79,8 @@ export interface Frame extends Variables {
   grants?: Record<string, Granted>;
   /** The last value that each appending `remember` entry wrote. */
   appended?: Record<number, string>;
+  /** The tools that its model has called. */
+  calledByModel?: string[];
   held?: HeldCall;
   remote?: RemoteThread;
 }
@@ -120,6 +122,8 @@ export interface Session {
   secrets?: Secret[];
   /** A deadline dropped the agent that asked it, but the customer may still answer. */
   sensitiveQuestionWithdrawn?: boolean;
+  /** A model or a remote agent has just asked for a secret. */
+  secretAsked?: boolean;
   /** Built-in lines sent in a row for want of anything to say. */
   deadEnds?: number;
   /** The turn in which the customer first asked for a person. */

@@ -4,6 +4,7 @@ import {
   loadMemoryEffect,
   pauseEffect,
   readingToolsEffect,
+  remoteCancelEffect,
   remoteLookEffect,
   remoteSendEffect,
   saveMemoryEffect,
@@ -113,6 +114,7 @@ export function standIns(stage: Stage): Performer[] {
       const reply = remoteReply(answer ?? { fails: 'The test has no answer.' }, step.id);
       return later(step, context, answer?.hangs ? timeout : 0, reply);
     }),
+    performer(remoteCancelEffect, (_task, step) => step.read(() => null)),
     performer(remoteLookEffect, (_task, step, context) =>
       later(step, context, 0, remoteReply(stage.script.step.callback ?? { hangs: true }, step.id)),
     ),

@@ -57,7 +57,7 @@ function* resumeParent(
 }
 
 /** A flow that handed off from a step goes on only once that child has finished. */
-function holdFlow(turn: Turn, { parent, route }: Waiting, gaveUp: boolean): void {
+export function holdFlow(turn: Turn, { parent, route }: Waiting, gaveUp: boolean): void {
   const agent = turn.agentOf(parent);
   if (parent.flow && parent.flow.stage !== 'reason' && scriptedTargets(agent).has(route.to.text))
     parent.flow.unfinished = { route: agent.routes.indexOf(route), gaveUp };

@@ -204,6 +204,21 @@ it('keeps a sensitive value from a model when a route passes the message on, and
   );
 });
 
+it.each([
+  ['May I have your PIN?', '4821', false],
+  ['Please enter the card PIN.', 'it is sunshine', false],
+  ['Never share your PIN. Which branch?', 'Leith', true],
+  ['Your PIN is blocked. Which branch?', 'Leith', true],
+  ['And your PIN, please?', '4821', false],
+  ['PIN changed. I have reset your PIN, and I will send the PIN by post.', 'splendid', true],
+  ['Do you need a new PIN?', 'certainly', true],
+])('knows whether the answer to a model that says "%s" is a secret', async (question, answer, isShown) => {
+  const chat = await withModel(BIKES);
+  model.otherwise = ({ body }) => (body.response_format ? { reads: {} } : question);
+  await chat.say('Good day, anyone in?', answer);
+  expect(JSON.stringify([model.requests, await chat.detail()]).includes(answer)).toBe(isShown);
+});
+
 it('still shows the model a complaint about a sensitive field', async () => {
   const chat = await withModel(BIKES);
   model.will({ reads: {} }, 'Oh dear.');

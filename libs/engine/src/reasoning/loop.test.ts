@@ -79,6 +79,26 @@ describe('an agent without a flow', () => {
     expect(resultsOf(last())).toMatchObject([{ shelf: 'K-12' }]);
   });
 
+  it("shows the model its own earlier calls' results, and not what an authored call hid", async () => {
+    const own = await withModel(LIBRARIAN);
+    model.will({ calls: { find_book: { title: 'Emma' } } }, 'Found.', 'K-12.');
+    await own.say('Find Emma', 'Which shelf?');
+    expect(stateOf(last()).variables.last_find_book_result).toMatchObject({ shelf: 'K-12' });
+
+    const authored = await withModel(`${LIBRARIAN}
+  FLOW:
+    look:
+      REASONING: false
+      CALL: find_book(title: "Emma")
+        AS: rating
+      THEN: talk
+    talk:
+      REASONING: true`);
+    model.will('Hello.');
+    expect([await authored.say('Hi'), ran.length]).toEqual([['Hello.'], 2]);
+    expect(last().text).not.toContain('K-12');
+  });
+
   it('answers a call to an undeclared tool with the ones that exist', async () => {
     const chat = await withModel(LIBRARIAN);
     model.will({ calls: { handoff_to_Nobody: {} } }, 'Sorry.');

@@ -12,6 +12,7 @@ import { historyOf } from './history';
 import { account, canAskModel, type ModelReply, type Round } from './model';
 import { offersOf } from './offers';
 import { bounded, messagesOf, systemPromptOf } from './prompt';
+import { asksForSecret } from './secret-questions';
 import { refusal, type Offer, type Situation, type Task } from './task';
 import { traceReply } from './trace-reply';
 
@@ -32,6 +33,8 @@ function* runCalls(
   const own = toolCalls.flatMap(
     ({ name, input }) => offers.find((each) => each.name === name)?.callOf?.(input) ?? [],
   );
+  if (own.length)
+    frame.calledByModel = [...new Set([...(frame.calledByModel ?? []), ...own.map(({ name }) => name)])];
   if (own.length === toolCalls.length && own.length <= MAX_CALLS_PER_REPLY) {
     const outcomes = yield* callTools(turn, frame, own);
     return outcomes.every((outcome) => outcome !== 'held') ? outcomes.map(({ result }) => result) : undefined;
@@ -85,6 +88,9 @@ function* converse(turn: Turn, frame: Frame, task: Task): Steps<Reasoned> {
       if (yield* enforce(turn, frame, 'results')) return 'over';
       turn.say(frame, text);
       turn.session.deadEnds = undefined;
+      // An authored question comes after it, and that is the one that the customer answers.
+      turn.session.secretAsked =
+        (!task.question && asksForSecret(turn.program, text, 'declared')) || undefined;
       return 'replied';
     }
     const results = yield* runCalls(situation, offers, reply);

@@ -1,4 +1,7 @@
-import { derived, fieldsOf, type Agent, type Field, type Program } from '@handback/language';
+import { derived, fieldsOf, REDACT, type Agent, type Field, type Program } from '@handback/language';
+import { keepSecret } from '../memory/masking';
+import type { Utterance } from '../session';
+import type { Turn } from '../turn';
 
 /** The sensitive fields of every agent: a customer may offer a PIN long before the agent that asks for it. */
 export const sensitiveFieldsOf = derived((program: Program): { agent: Agent; fields: Field[] }[] =>
@@ -19,20 +22,25 @@ const CARD_NUMBER = String.raw`(?<!\d)\d(?:[ -]?\d){14,15}(?!\d)`;
 /** "My password is locked" is a complaint, and "my password is sunshine" is not. */
 const COMPLAINT = String.raw`(?:not|no|never|still|being|too|wrong|invalid|incorrect|lost|stolen|broken|gone|missing|\p{L}{3,}ed)(?![\p{L}\p{N}])`;
 
-const spaced = (text: string): string =>
+export const spaced = (text: string): string =>
   text
     .replace(/(?<=\p{Ll})(?=\p{Lu})|_/gu, ' ')
     .trim()
     .toLowerCase();
 
 /** `card_pin` goes by "pin", and `card_number` only by "card number". */
-const patternsOf = derived((program: Program): { named: RegExp; stated: RegExp } | undefined => {
-  const names = sensitiveFieldsOf(program)
-    .flatMap(({ fields }) => fields)
+export const secretNamesOf = derived((program: Program): string[] =>
+  [...program.agents.values()]
+    .flatMap((agent) => [...fieldsOf(agent), ...agent.memory.session])
+    .filter(({ masking }) => masking)
     .flatMap(({ name }) => {
       const words = spaced(name.text).match(/\p{L}+/gu) ?? [];
       return [words.join(' '), ...words.filter((word) => !VAGUE.has(word))].filter(Boolean);
-    });
+    }),
+);
+
+const patternsOf = derived((program: Program): { named: RegExp; stated: RegExp } | undefined => {
+  const names = secretNamesOf(program);
   if (!names.length) return undefined;
   const name = String.raw`(?<!\p{L})(?:${names.join('|')})(?!\p{L})`;
   const stated = String.raw`${name}\s*(?:[:=]|(?:is|was)\s)\s*(?!${COMPLAINT})\S`;
@@ -49,4 +57,16 @@ export function mayHoldSecret(program: Program, message: string): boolean {
   if (!patterns) return false;
   const text = spaced(message);
   return patterns.stated.test(text) || (patterns.named.test(text) && NUMBER.test(text));
+}
+
+/** The whole text becomes a secret, since a route may copy it into a variable, and so does each number in it. */
+export function withhold({ session }: Turn, utterance: Utterance): void {
+  utterance.withheld = true;
+  for (const secret of [utterance.text, ...(utterance.text.match(/\d(?:[ -]?\d){2,}/g) ?? [])])
+    keepSecret(session, secret, REDACT);
+}
+
+/** For a message that is about to leave the project. */
+export function withholdIfSecret(turn: Turn, utterance: Utterance): void {
+  if (!utterance.sensitive && mayHoldSecret(turn.program, utterance.text)) withhold(turn, utterance);
 }

@@ -62,11 +62,15 @@ export function writableByModel(program: Program, agent: Agent, listed?: Name[])
 
 /** An agent's variables, masked, without the runtime's own and those marked `MODEL_VISIBLE: false`. */
 export function visibleToModel(turn: Turn, frame: Frame): Values {
-  const { session, persistent } = turn.agentOf(frame).memory;
+  const { memory, tools } = turn.agentOf(frame);
+  const { session, persistent } = memory;
   const scope = scopeOf(turn, frame, { masked: true });
   let values = Object.fromEntries(
     Object.entries(shownValues(frame)).filter(([name]) => !name.startsWith('_')),
   );
+  // What an authored call fetched is shown only through the variables that the author put it in.
+  for (const name of tools.keys())
+    if (!frame.calledByModel?.includes(name)) delete values[`last_${name}_result`];
   for (const { name } of persistent) {
     const path = name.text.split('.');
     values = withValueAt(values, path, scope.read(path) ?? undefined);

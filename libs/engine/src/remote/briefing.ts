@@ -2,14 +2,19 @@ import { isEmpty, type Route, type Values } from '@handback/language';
 import type { Steps } from '../effect';
 import { scrub, shownValues } from '../memory/masking';
 import { historyOf } from '../reasoning/history';
+import { withholdIfSecret } from '../reasoning/privacy';
 import type { Frame, Utterance } from '../session';
 import type { Turn } from '../turn';
 import type { RemoteMessage } from './effect';
 
 const ALWAYS_SENT = ['conversationSummary', 'user', 'gender', 'location'];
 
-export const textFor = ({ session }: Turn, utterance?: Utterance): string =>
-  utterance && !utterance.sensitive ? scrub(session, utterance.text) : '';
+/** A message as a remote agent may see it. One that offers a secret unasked is masked whole, in the transcript too. */
+export function textFor(turn: Turn, utterance?: Utterance): string {
+  if (!utterance || utterance.sensitive) return '';
+  withholdIfSecret(turn, utterance);
+  return scrub(turn.session, utterance.text);
+}
 
 /** What the route gave the child's thread, and the few facts that always go along. */
 export function* briefingOf(

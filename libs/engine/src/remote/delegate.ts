@@ -2,6 +2,7 @@ import type { Remote, Values } from '@handback/language';
 import { DELEGATE_TIMEOUT, type DelegateRequest, type DelegateResult } from '../delegate/effect';
 import type { Steps } from '../effect';
 import { scrub, shownValues } from '../memory/masking';
+import { withholdIfSecret } from '../reasoning/privacy';
 import { activeFrame, type Frame } from '../session';
 import type { Turn } from '../turn';
 import { remoteSendEffect } from './effect';
@@ -14,6 +15,7 @@ export function* askRemote(
   { session, instruction = '', timeout }: DelegateRequest,
 ): Steps<DelegateResult> {
   const child = activeFrame(session);
+  if (turn.utterance) withholdIfSecret(turn, turn.utterance);
   const context: Values = scrub(turn.session, shownValues(child));
   const provenance = Object.fromEntries(
     Object.keys(context).map((name) => [name, name === 'handoff_from' ? 'runtime' : 'input']),

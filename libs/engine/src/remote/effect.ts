@@ -11,7 +11,7 @@ export interface RemoteTask {
   contextId?: string;
 }
 
-/** Every sensitive value in it is masked. */
+/** Every sensitive value in it is masked, but for one that the remote agent has just asked for. */
 export interface RemoteMessage extends RemoteTarget, RemoteTask {
   text: string;
   /** What the remote agent is told with its first message. */
@@ -43,6 +43,8 @@ export interface RemoteReply extends RemoteTask {
     | 'unreachable';
   text?: string;
   returnValues?: Values;
+  /** The remote agent says that its question asks for a secret. */
+  sensitive?: boolean;
   /** Why there is no answer. */
   code?: string;
   cause?: string;
@@ -60,3 +62,6 @@ export const remoteSendEffect = effectKind<RemoteMessage, RemoteReply>('remote_s
 export const remoteLookEffect = effectKind<RemoteTarget & { taskId: string; cancel?: boolean }, RemoteReply>(
   'remote_look',
 );
+
+/** Asks for a task to be cancelled, and does not wait. */
+export const remoteCancelEffect = effectKind<RemoteTarget & { taskId: string }, null>('remote_cancel');

@@ -6,15 +6,17 @@ import type { Deadline } from '../deadlines';
 import { cleaned } from '../delegate/returns';
 import type { Steps } from '../effect';
 import { bringPerson } from '../escalation/escalate';
-import { reactivateParent } from '../handoff/return';
+import { holdFlow, reactivateParent } from '../handoff/return';
 import { sayLine } from '../lines/lines';
 import { withValueAt } from '../memory/paths';
 import { runOnFailure } from '../on-failure';
+import { asksForSecret } from '../reasoning/secret-questions';
 import { activeFrame, hasEnded, parentOf, type Frame, type Session, type Utterance } from '../session';
 import type { Turn } from '../turn';
 import { understand } from '../understand';
 import { briefingOf, textFor } from './briefing';
 import {
+  remoteCancelEffect,
   remoteLookEffect,
   remoteSendEffect,
   type RemoteMessage,
@@ -33,6 +35,8 @@ export interface RemoteThread extends RemoteTask {
   deadline?: number;
   /** The status whose question the customer has been shown. */
   seen?: string;
+  /** That question asks for a secret, so the answer goes to it as written. */
+  asksSecret?: boolean;
 }
 
 const routeOf = (turn: Turn, child: Frame): Route =>
@@ -69,6 +73,8 @@ function* abandon(turn: Turn, child: Frame, { state, code, cause }: RemoteReply)
     code,
     cause,
   });
+  child.remote = {};
+  holdFlow(turn, { parent, route }, true);
   turn.handedBack.push(child.agent);
   if (state !== 'rejected' || !route.onFailure)
     sayLine(turn, parent, outcome === 'timeout' ? 'remote_timeout' : 'remote_failed');
@@ -104,7 +110,9 @@ export function* takeReply(turn: Turn, child: Frame, reply: RemoteReply): Steps 
     });
     return yield* complete(turn, child);
   }
-  child.remote = { ticket: thread.ticket, taskId, contextId, seen: statusId };
+  const asksSecret = reply.sensitive || asksForSecret(turn.program, text, 'any') || undefined;
+  turn.session.secretAsked = asksSecret;
+  child.remote = { ticket: thread.ticket, taskId, contextId, seen: statusId, asksSecret };
   if (!text.trim()) sayLine(turn, child, 'remote_needs_input');
 }
 
@@ -143,6 +151,7 @@ export function* dispatch(
   });
   turn.handedBack.push(to);
   const onFailure = route.onFailure ?? { action: 'respond' };
+  if (onFailure.action !== 'continue') holdFlow(turn, { parent, route }, false);
   return (yield* runOnFailure(turn, parent, onFailure, 'Handoff failed')) || onFailure.action === 'respond';
 }
 
@@ -150,16 +159,13 @@ export function* dispatch(
 export function* runRemote(turn: Turn, child: Frame, utterance?: Utterance): Steps {
   const thread = child.remote as RemoteThread;
   if (!utterance) return;
+  const text = thread.asksSecret ? utterance.text : textFor(turn, utterance);
   if (turn.program.settings.escalation.on_request) {
     const { wantsPerson } = yield* understand(turn, child, utterance, { open: [], filled: [] });
     if (wantsPerson && (yield* bringPerson(turn, child, 'The customer asked for a person'))) return;
   }
   if (thread.deadline) return sayLine(turn, child, 'remote_waiting');
-  yield* takeReply(
-    turn,
-    child,
-    yield* send(routeOf(turn, child), thread, { text: textFor(turn, utterance) }),
-  );
+  yield* takeReply(turn, child, yield* send(routeOf(turn, child), thread, { text }));
 }
 
 const look = (turn: Turn, child: Frame, cancel?: boolean): Steps<RemoteReply> =>
@@ -191,12 +197,33 @@ export function* takeCallback(turn: Turn, ticket: string): Steps {
 /** A task that finished in time counts, even though its callback was lost. */
 function* expire(turn: Turn, child: Frame, deadline: number): Steps {
   const reply = yield* look(turn, child, true);
+  turn.session.activeAt = Math.max(turn.session.activeAt, deadline);
   const wasInTime = reply.state === 'completed' && (reply.since ?? Infinity) <= deadline;
   yield* takeReply(turn, child, wasInTime ? reply : { state: 'timeout' });
 }
 
-export function remoteDeadlines(session: Session): Deadline[] {
+/** While a callback is awaited the customer is not idle, so this stands in for the idle deadline. */
+export function remoteDeadline(session: Session): Deadline | undefined {
   const child = activeFrame(session);
   const at = child.remote?.deadline;
-  return at ? [{ at, fire: (turn) => expire(turn, child, at) }] : [];
+  return at ? { at, fire: (turn) => expire(turn, child, at) } : undefined;
+}
+
+interface RemoteChild {
+  child: Frame;
+  route: Route;
+}
+
+/** The remote child that has the conversation. */
+export function remoteChildOf(turn: Turn): RemoteChild | undefined {
+  const child = activeFrame(turn.session);
+  return child.remote && { child, route: routeOf(turn, child) };
+}
+
+/** However the turn took the conversation from a remote child, its task is not left to go on. */
+export function* cancelIfDropped({ session }: Turn, { child, route }: RemoteChild): Steps {
+  const taskId = child.remote?.taskId;
+  if (!taskId || (session.stack.includes(child) && !hasEnded(session))) return;
+  child.remote = {};
+  yield* remoteCancelEffect.perform(child.agent, { ...targetOf(route), taskId });
 }

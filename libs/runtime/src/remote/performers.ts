@@ -1,5 +1,11 @@
 import { SECOND, type Environment } from '@handback/contracts';
-import { remoteLookEffect, remoteSendEffect, type RemoteMessage, type RemoteReply } from '@handback/engine';
+import {
+  remoteCancelEffect,
+  remoteLookEffect,
+  remoteSendEffect,
+  type RemoteMessage,
+  type RemoteReply,
+} from '@handback/engine';
 import { performer, type Performer, type TurnContext } from '../effects/perform';
 import { refOf, SESSION_TIMEOUTS } from '../sessions/stored';
 import { callbackOf } from './callbacks';
@@ -61,6 +67,12 @@ export const REMOTE_PERFORMERS: Performer[] = [
       () => send(message, step.id, context),
       () => CUT_OFF,
     ),
+  ),
+  performer(remoteCancelEffect, (task, step, { program }) =>
+    step.read(async () => {
+      (await import('@handback/a2a')).cancel(task, program.settings, task.taskId);
+      return null;
+    }),
   ),
   performer(remoteLookEffect, (task, step, { program, work }) =>
     step.read(async () =>
