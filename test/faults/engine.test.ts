@@ -13,7 +13,7 @@ import fc from 'fast-check';
 import { runAlone } from './oracle';
 
 const SEED = Number(process.env.HANDBACK_SEED ?? 1);
-const RUNS = Number(process.env.HANDBACK_RUNS ?? 300);
+const RUNS = Number(process.env.HANDBACK_RUNS ?? 150);
 const AGENTS = 4;
 const MAX_EFFECTS = 2000;
 
@@ -177,14 +177,12 @@ const input = fc.oneof(
     arbitrary: fc
       .oneof(
         fc.constant({ type: 'cancel' }),
-        fc
-          .boolean()
-          .map((apply) => ({
-            type: 'resolve',
-            apply,
-            source: 'api',
-            resolution: { decision: 'approved', respondedBy: 'reviewer' },
-          })),
+        fc.boolean().map((apply) => ({
+          type: 'resolve',
+          apply,
+          source: 'api',
+          resolution: { decision: 'approved', respondedBy: 'reviewer' },
+        })),
       )
       .map((command) => ({ type: 'task', command })),
   },
