@@ -18,6 +18,23 @@ tests:
         reply: Your rucksack is out for delivery.
         agent: Front_Desk
 
+  - name: ends the conversation at the third wrong PIN, though the customer starts over in between
+    steps:
+      - customer: I want a refund
+      - customer: kim@example.com
+      - customer: '1111'
+      - customer: '2222'
+        reply: [That PIN does not match., What is your support PIN?]
+      - customer: Never mind
+        agent: Front_Desk
+      - customer: Where is my order?
+        reply: What is your support PIN?
+      - customer: '3333'
+        reply:
+          - That PIN does not match either.
+          - To keep the account safe, I have to end this conversation here.
+        status: completed
+
   - name: brings in the security desk, and serves the next request afterwards
     steps:
       - customer: My account was hacked
