@@ -1,9 +1,12 @@
-import { fieldsOf, isEmpty, type ReturnHandler, type Route } from '@handback/language';
+import { fieldsOf, isEmpty, type ReturnHandler, type Route, type Values } from '@handback/language';
 import { respond } from '../lines/lines';
+import { mask } from '../memory/masking';
 import { readVariable } from '../memory/scope';
 import { carry, evaluate, maskingOf, refusalOf, store } from '../memory/write';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
+
+const LONGEST_TRACED = 200;
 
 /** Pairs of the child's name and the parent's. */
 function crossing(turn: Turn, child: Frame, { onReturn }: Route): [from: string, to: string][] {
@@ -14,6 +17,16 @@ function crossing(turn: Turn, child: Frame, { onReturn }: Route): [from: string,
   );
   return gathered.map(({ name }) => [name.text, name.text]);
 }
+
+/** What the parent now holds, masked. A long value is left out: cut short, a secret in it would not be found. */
+const traced = (turn: Turn, parent: Frame, names: string[]): Values =>
+  Object.fromEntries(
+    names.flatMap((name) => {
+      const { value, masking } = carry(turn, parent, name);
+      const shown = masking ? mask(value, masking) : value;
+      return shown === undefined || JSON.stringify(shown).length > LONGEST_TRACED ? [] : [[name, shown]];
+    }),
+  );
 
 /** Runs `clear`, `map`, `set` and the handler's `RESPOND`: all of them, or none. */
 export function applyReturnEffects(
@@ -74,6 +87,7 @@ export function applyReturnEffects(
     skippedFields,
     setFields,
     clearedFields,
+    values: traced(turn, parent, [...mappedFields, ...setFields]),
   });
   if (handler?.respond) respond(turn, parent, handler.respond);
 }

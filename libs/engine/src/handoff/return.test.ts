@@ -94,6 +94,15 @@ describe('the values that return', () => {
     expect(chat.events('handoff_return_handler')).toMatchObject([{ mappedFields: ['booking'] }]);
   });
 
+  it('are traced, but for long ones, and masked where either agent holds them sensitive', async () => {
+    const onReturn = `map: {room: room, code: booking, floor: level}\nset: {essay: "${'long '.repeat(50)}"}`;
+    const desk = 'MEMORY:\n  session:\n    - name: level\n      sensitive: true';
+    const agents = hotel(onReturn, { desk }).replace('"Your booking code?"', '$&\n      sensitive: true');
+    const [{ setFields, values }] = (await checkIn(agents)).chat.events('handoff_return_handler');
+    expect(setFields).toEqual(['essay']);
+    expect(values).toEqual({ room: 'R-12', booking: '[REDACTED]', level: '[REDACTED]' });
+  });
+
   it('are none under an empty map', async () => {
     expect((await checkIn(hotel('map: {}'))).values).toEqual({});
   });
