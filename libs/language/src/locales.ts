@@ -4,7 +4,7 @@ import type { Agent } from './agent';
 import { didYouMean, startOf, type Report } from './diagnostic';
 import { compileTemplate, type Template } from './expressions/template';
 import type { Program, Sources } from './program';
-import { referencesIn } from './reads';
+import { pathsRead, readingsIn } from './reads';
 import { readYaml } from './settings';
 
 export const LOCALE_FILE = /^locales\/([^/]+)\/([^/]+)\.(?:json|ya?ml)$/i;
@@ -98,7 +98,7 @@ export function localText(
 /** Every `{{locale.key}}` needs a text in the project's own locale, since each other one falls back to it. */
 export function checkLocales(program: Program, agent: Agent, report: Report): void {
   const { locale } = program.settings;
-  for (const { text, range } of referencesIn(agent)) {
+  for (const { text, range } of readingsIn(agent).flatMap(pathsRead)) {
     const key = /^locale\.(.+)/.exec(text)?.[1];
     if (key && !localText(program, locale, agent.name.text, key))
       report.warn(

@@ -1,15 +1,31 @@
 import type { Agent } from '../agent';
 import { didYouMean, type Report } from '../diagnostic';
-import { isWithin, rootOf } from '../names';
+import { rootOf } from '../names';
 import type { Program } from '../program';
 import type { Grant } from '../sections/access';
 import type { PersistentVariable } from '../sections/memory';
 import { declaredIn, derived, persistentAt, storedPath } from '../variables';
 
-/** The first declaration of each persistent path in the project. */
-const firstDeclarations = derived((program: Program): [string, PersistentVariable][] => {
-  const all = [...program.agents.values()].flatMap(({ memory }) => memory.persistent).reverse();
-  return [...new Map(all.map((variable) => [storedPath(variable.name.text), variable]))];
+const MAX_DEPTH = 32;
+
+/** A dotted path, and each one above it. */
+const lineOf = (path: string): string[] =>
+  path.split('.', MAX_DEPTH).map((_, at, parts) => parts.slice(0, at + 1).join('.'));
+
+/** By path, the project's first declaration of it, and the first of each scope at or below it. */
+const declarationsIn = derived((program: Program) => {
+  const at = new Map<string, PersistentVariable>();
+  const below = new Map<string, PersistentVariable[]>();
+  for (const variable of [...program.agents.values()].flatMap(({ memory }) => memory.persistent)) {
+    const path = storedPath(variable.name.text);
+    if (at.has(path)) continue;
+    at.set(path, variable);
+    for (const above of lineOf(path)) {
+      const known = below.get(above) ?? [];
+      if (!known.some(({ scope }) => scope === variable.scope)) below.set(above, [...known, variable]);
+    }
+  }
+  return { at, below };
 });
 
 const readonlyNames = derived(
@@ -46,9 +62,10 @@ export function checkGrant(agent: Agent, { path, access }: Grant, report: Report
 export function checkMemory(program: Program, agent: Agent, report: Report): void {
   for (const { name, scope } of agent.memory.persistent) {
     const path = storedPath(name.text);
-    const other = firstDeclarations(program).find(
-      ([first, variable]) => variable.scope !== scope && (isWithin(path, first) || isWithin(first, path)),
-    )?.[1];
+    const { at, below } = declarationsIn(program);
+    const other = [...lineOf(path).map((above) => at.get(above)), ...(below.get(path) ?? [])].find(
+      (variable) => variable && variable.scope !== scope,
+    );
     if (!other) continue;
     report.error(
       'MEMORY_SCOPE_CONFLICT',
