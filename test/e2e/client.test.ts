@@ -19,11 +19,15 @@ GATHER:
 describeBothModes('the client', (mode) => {
   let stack: Stack;
   const client = (options = {}) => new Handback({ url: stack.router.url, key: ADMIN_KEY, ...options });
-  const from = (origin) =>
+  const from = (origin, forwardedFor?) =>
     client({
       key: undefined,
       retries: 0,
-      fetch: (url, init) => (init.headers.set('origin', origin), fetch(url, init)),
+      fetch(url, init) {
+        init.headers.set('origin', origin);
+        if (forwardedFor) init.headers.set('x-forwarded-for', forwardedFor);
+        return fetch(url, init);
+      },
     });
   beforeAll(async () => {
     stack = await new Stack(mode).add('examples/support-desk').add('echo', ECHO).add('many', ECHO).start();
@@ -149,6 +153,12 @@ describeBothModes('the client', (mode) => {
       code: 'RATE_LIMIT_EXCEEDED',
       retryAfterMs: expect.any(Number),
     });
+  });
+
+  it('counts each visitor behind a proxy apart, by the address that the proxy added', async () => {
+    const start = (forwardedFor) => from(SITE, forwardedFor).project('echo').openAnonymously();
+    await Promise.all([start('192.0.2.1'), start('192.0.2.1'), start('192.0.2.2')]);
+    await expect(start('192.0.2.3, 192.0.2.1')).rejects.toMatchObject({ code: 'RATE_LIMIT_EXCEEDED' });
   });
 
   it("lets other origins call the customer's routes only", async () => {

@@ -1,28 +1,19 @@
 import { CreatedSession, MINUTE, Refusal, WidgetStart } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
-import { Does, HeaderParam, Open } from '@handback/service';
+import { Does, HeaderParam, Limits, Open } from '@handback/service';
 import { Body, Controller, HttpCode, Inject, Ip, Post } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { createSession } from './create-session';
 import { PROJECT_PATH, ProjectParam } from './parameters';
 
+const STARTS = { what: 'new conversations a minute from one address', periodMs: MINUTE, burstMs: MINUTE };
+
 @Controller(`${PROJECT_PATH}/widget`)
 export class WidgetController {
-  private readonly starts = new LRUCache<string, number>({ max: 100_000, ttl: MINUTE, noUpdateTTL: true });
-
-  constructor(@Inject(Runtime) private readonly runtime: Runtime) {}
-
-  private count(visitor: string, most: number): void {
-    const made = this.starts.get(visitor) ?? 0;
-    if (made >= most)
-      throw new Refusal(
-        'RATE_LIMIT_EXCEEDED',
-        'Too many conversations have been started from this address.',
-        Math.ceil(this.starts.getRemainingTTL(visitor)),
-      );
-    this.starts.set(visitor, made + 1);
-  }
+  constructor(
+    @Inject(Runtime) private readonly runtime: Runtime,
+    @Inject(Limits) private readonly limits: Limits,
+  ) {}
 
   /** It ignores `Idempotency-Key`: with no sender to tell apart, a guessed one would give away another's token. */
   @Post('sessions')
@@ -46,7 +37,7 @@ export class WidgetController {
         'FORBIDDEN',
         `No project ${projectId} lists the origin "${origin}" in widget.origins.`,
       );
-    this.count(`${projectId} ${address}`, widget.starts_per_minute);
+    this.limits.pace(`${projectId} ${address}`, widget.starts_per_minute, STARTS);
     return createSession(this.runtime, sessions.newRef(projectId, ''), {
       locale,
       caller: { channel: 'widget' },

@@ -3,6 +3,20 @@ import { DAY, Duration, SECOND } from './duration';
 
 export const Amount = z.coerce.number({ error: 'expected a whole number' }).int().positive();
 
+/** Loopback and the private ranges, where a proxy in front of Handback usually is. */
+const NEARBY = '127.0.0.0/8, 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, ::1, fc00::/7';
+
+const Addresses = z
+  .string()
+  .transform((list) => (list === 'none' ? [] : list.split(',').map((each) => each.trim())))
+  .pipe(
+    z.array(
+      z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], {
+        error: 'expected "none", or addresses and ranges such as 10.0.0.0/8 with commas between',
+      }),
+    ),
+  );
+
 /** What an operator sets. With both URLs Handback runs as a cluster; with neither, embedded. */
 export const Environment = z
   .object({
@@ -25,6 +39,8 @@ export const Environment = z
     HANDBACK_TOKEN_RATE: Amount.default(10),
     HANDBACK_MAX_TURNS: Amount.default(10_000),
     HANDBACK_MAX_STREAMS: Amount.default(10_000),
+    /** Those whose `X-Forwarded-For` is believed. */
+    HANDBACK_TRUSTED_PROXIES: Addresses.prefault(NEARBY),
     HANDBACK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   })
   .refine(

@@ -9,9 +9,18 @@ export const MAX_BODY_BYTES = 1024 * 1024;
 /** Smaller bodies are always let in, so large ones cannot crowd out chat. */
 const SMALL_BODY_BYTES = 16 * 1024;
 const MAX_BYTES_IN_HAND = 256 * MAX_BODY_BYTES;
-const BURST_MS = 10 * SECOND;
 const MAX_TRACKED_SENDERS = 100_000;
 const MAX_STREAMS_PER_TOKEN = 10;
+
+export interface Pace {
+  /** Follows the rate in a refusal. */
+  what: string;
+  periodMs: number;
+  /** So much time's worth is let in at once. */
+  burstMs: number;
+}
+
+const REQUESTS: Pace = { what: 'requests a second', periodMs: SECOND, burstMs: 10 * SECOND };
 
 /** A response that is already closed will not say so again. */
 const whenClosed = (response: ServerResponse, action: () => void): void =>
@@ -30,13 +39,13 @@ export class Limits {
 
   constructor(private readonly runtime: Pick<Runtime, 'environment' | 'now'>) {}
 
-  /** Lets `sender` make `rate` requests a second, and ten seconds' worth at once. */
-  pace(sender: string, rate: number): void {
+  /** Lets `sender` do something `rate` times in each of the pace's periods. */
+  pace(sender: string, rate: number, { what, periodMs, burstMs }: Pace = REQUESTS): void {
     const now = this.runtime.now();
-    const paidAt = Math.max(this.paidAt.get(sender) ?? 0, now) + SECOND / rate;
-    const early = paidAt - now - BURST_MS;
+    const paidAt = Math.max(this.paidAt.get(sender) ?? 0, now) + periodMs / rate;
+    const early = paidAt - now - burstMs;
     if (early >= 1)
-      throw new Refusal('RATE_LIMIT_EXCEEDED', `The limit is ${rate} requests a second.`, Math.ceil(early));
+      throw new Refusal('RATE_LIMIT_EXCEEDED', `The limit is ${rate} ${what}.`, Math.ceil(early));
     this.paidAt.set(sender, paidAt);
   }
 

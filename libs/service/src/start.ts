@@ -59,6 +59,7 @@ export async function startService({ runtime, modules, host, port }: ServiceOpti
   };
   const adapter = new FastifyAdapter({
     skipMiddie: true,
+    trustProxy: runtime.environment.HANDBACK_TRUSTED_PROXIES,
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_USER_ID_LENGTH },
