@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { describeBothModes, describeInBrowser, handback, ADMIN_KEY, Stack } from '@handback/testing';
 
@@ -61,6 +62,7 @@ describeInBrowser('the console', (browser) => {
       for (const step of [
         'Front_Desk hands off to Sign_In',
         'Sign_In returns to Front_Desk',
+        'Values from Sign_In✓ customer_id = C-1001',
         'Message replayed“I want a refund”',
         'amount = 480',
         'obstacle skipped: the delegate did not return it',
@@ -112,13 +114,18 @@ describeInBrowser('the console', (browser) => {
       await press(page, 'Take this conversation');
       await type(page, 'Reply to the customer', 'How can I help?');
       await heard(page, 'How can I help?');
+      await press(page, 'Account: admin');
+      await page.getByLabel('Your name').fill('Desk 2');
+      await page.keyboard.press('Escape');
+      await press(page, 'Take over');
+      await type(page, 'Reply to the customer', 'I am taking over.');
       await press(page, 'Hand back to Front_Desk');
       await type(page, 'Outcome code', 'solved');
       await page.getByText('The wrap-up is saved.').waitFor();
       const path = `/api/projects/support-desk/sessions/${sessionId}/escalation`;
       const { body } = await stack.call('GET', path, { key: env.HANDBACK_API_KEY });
       expect(body.data.transfer).toMatchObject({
-        person: 'admin',
+        person: 'Desk 2',
         end: 'finished',
         wrapUp: { code: 'solved' },
       });
@@ -157,6 +164,43 @@ describeInBrowser('the console', (browser) => {
       });
       expect(body.data.conversations.withoutPerson).toBe(4);
       expect(body.data.byQueue.map(({ queue }) => queue)).toEqual(['default', 'general', 'security']);
+    });
+
+    it("keeps each task's own draft, and assigns, takes over, cancels and exports", async () => {
+      const escalate = async () => {
+        const { sessionId } = await chat('I want a refund');
+        for (const text of ['kim@example.com', '2468', 'A-200']) await chat(text, sessionId);
+        return `${sessionId}.1`;
+      };
+      const [one, other] = [await escalate(), await escalate()];
+      const page = await visit(link);
+      const show = (id) => page.locator(`a.row[href*="${id}"]`).click();
+      const message = page.getByLabel('Message to the customer');
+      await page.getByLabel('Project').selectOption('support-desk');
+      await page.waitForURL(/support-desk/);
+      await open(page, 'Inbox');
+      await show(one);
+      await message.fill('Half a thought');
+      await show(other);
+      await page.locator(`a[href$="sessions/${other.slice(0, -2)}"]`).waitFor();
+      expect(await message.inputValue()).toBe('');
+
+      await page.locator('summary', { hasText: 'Assign' }).click();
+      await type(page, 'To a person', 'Desk 3');
+      await page.getByText('Desk 3 has this task').waitFor();
+      await press(page, 'Take over');
+      await page.getByText('You have this task').waitFor();
+      await page.getByText('Cancel the task').click();
+      await type(page, 'Reason', 'A duplicate');
+      await page.getByRole('region', { name: 'Outcome' }).getByText('A duplicate').waitFor();
+      await show(one);
+      expect(await message.inputValue()).toBe('Half a thought');
+
+      await open(page, 'SLA');
+      const [file] = await Promise.all([page.waitForEvent('download'), press(page, 'Export CSV')]);
+      const rows = readFileSync(await file.path(), 'utf8').split('\n');
+      expect(rows.find((row) => row.includes(one))).toContain('"pending"');
+      expect(rows.find((row) => row.includes(other))).toMatch(/"cancelled".*"admin"/);
     });
 
     it('is served under a policy that allows nothing inline or foreign', async () => {

@@ -110,9 +110,11 @@ describeInBrowser('the widget', (browser) => {
     expect(await sessions('closed')).toMatchObject([{ userId: 'u-2' }, { userId: 'u-1' }]);
   });
 
-  it('says so on a site that the project does not list, and keeps what was typed', async () => {
+  it('says so on a site that the project does not list, and keeps what was typed, safe from its shortcuts', async () => {
     const page = await visit('/unlisted');
-    await say(page, 'Hello');
+    await page.evaluate("addEventListener('keydown', (shortcut) => shortcut.preventDefault())");
+    await page.getByRole('textbox').pressSequentially('Hello');
+    await page.keyboard.press('Enter');
     await page.getByRole('status').getByText('not available').waitFor();
     await page.locator('.pending').waitFor({ state: 'detached' });
     expect(await page.getByRole('textbox').inputValue()).toBe('Hello');

@@ -1,4 +1,5 @@
 export type {
+  AssignRequest,
   ChatReply,
   CreatedSession,
   FoundSession,

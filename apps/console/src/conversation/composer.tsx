@@ -1,11 +1,9 @@
 import { newIdempotencyKey } from '@handback/client';
-import { useRef, useState, type ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { useAction } from '../shell/live';
+import { useDraft } from '../ui/draft';
 import { Form } from '../ui/forms';
 import { Failure } from '../ui/states';
-
-/** A half-written reply outlasts a look at another conversation. It is never stored: it may hold a PIN. */
-const drafts = new Map<string, string>();
 
 interface ComposerProps {
   /** Names the draft. */
@@ -15,25 +13,21 @@ interface ComposerProps {
 }
 
 export function Composer({ id, label, send }: ComposerProps): ReactNode {
-  const [text, setText] = useState(drafts.get(id) ?? '');
+  const { field, edit } = useDraft(id);
+  const text = field.value;
   const { busy, error, run } = useAction();
   const failed = useRef<{ text: string; key: string }>(undefined);
   const previous = useRef<Promise<unknown>>(Promise.resolve());
-  const write = (value: string): void => {
-    if (value) drafts.set(id, value);
-    else drafts.delete(id);
-    setText(value);
-  };
   const submit = async (): Promise<void> => {
     if (!text.trim()) return;
     // The first try may have arrived, so the same text goes with the same key.
     const key = failed.current?.text === text ? failed.current.key : newIdempotencyKey();
     failed.current = undefined;
-    write('');
+    edit(() => '');
     const sending = previous.current.then(() => send(text, key));
     previous.current = sending.catch(() => {
       failed.current = { text, key };
-      write([text, drafts.get(id)].filter(Boolean).join('\n'));
+      edit((since) => [text, since].filter(Boolean).join('\n'));
     });
     await run(() => sending);
   };
@@ -53,8 +47,7 @@ export function Composer({ id, label, send }: ComposerProps): ReactNode {
           maxLength={16_000}
           dir="auto"
           autoFocus
-          value={text}
-          onChange={({ target }) => write(target.value)}
+          {...field}
           onKeyDown={(event) => {
             if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
             event.preventDefault();

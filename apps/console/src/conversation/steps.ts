@@ -50,14 +50,22 @@ const told = (code: unknown): string | undefined => (code ? words(plain(code)) :
 const quoted = (text: unknown): string | undefined => (text ? `“${plain(text)}”` : undefined);
 
 const STEPS: Record<string, ((data: Data) => Step | undefined) | undefined> = {
-  handoff: ({ from, to, returnExpected, context }) => ({
-    title: `${from} hands off to ${to}`,
-    tone: 'accent',
-    note: returnExpected ? undefined : 'One way: it does not come back',
-    crossings: crossed(context),
-  }),
+  handoff: ({ from, to, returnExpected, reasonCode, context }) =>
+    reasonCode === 'handoff_hand_back'
+      ? undefined
+      : {
+          title: `${from} hands off to ${to}`,
+          tone: 'accent',
+          note: returnExpected ? undefined : 'One way: it does not come back',
+          crossings: crossed(context),
+        },
   handoff_completed: ({ to, outcome, cause }) =>
     outcome === 'success' ? undefined : { title: `Handoff to ${to} refused`, tone: 'bad', note: told(cause) },
+  availability_refused: ({ target, condition }) => ({
+    title: `The route to ${target} is switched off`,
+    tone: 'warn',
+    note: condition as string,
+  }),
   thread_return: ({ from, to }) => ({ title: `${from} returns to ${to}`, tone: 'accent' }),
   return_to_parent: ({ from, to, forwardedMessage }) => ({
     title: `${from} hands back early to ${to}`,
@@ -70,10 +78,17 @@ const STEPS: Record<string, ((data: Data) => Step | undefined) | undefined> = {
     tone: 'warn',
   }),
   handoff_return_handler(data) {
+    const values = new Map(crossed(data['values']).map(({ name, value }) => [name, value]));
+    // A name that is cleared, mapped and set is shown once, with its last write.
+    const written = new Map(
+      [
+        ...named(data['clearedFields'], 'crossed', 'cleared by the return'),
+        ...named(data['mappedFields'], 'crossed'),
+        ...named(data['setFields'], 'crossed', 'set by the return'),
+      ].map((each) => [each.name, { ...each, value: values.get(each.name) }]),
+    );
     const crossings = [
-      ...named(data['mappedFields'], 'crossed'),
-      ...named(data['setFields'], 'crossed', 'set by the return'),
-      ...named(data['clearedFields'], 'crossed', 'cleared by the return'),
+      ...written.values(),
       ...named(data['preservedMappedFields'], 'skipped', KEPT),
       ...named(data['skippedFields'], 'skipped', 'the child has no value for it'),
     ];
@@ -115,6 +130,11 @@ const STEPS: Record<string, ((data: Data) => Step | undefined) | undefined> = {
     note: reason as string,
     crossings: crossed(context),
   }),
+  escalation_flagged: ({ reason }) => ({
+    title: 'Flagged for a person',
+    tone: 'warn',
+    note: reason as string,
+  }),
   escalation_context_missing: ({ fields }) => ({
     title: 'Missing from the context',
     crossings: named(fields, 'skipped', 'it has no value'),
@@ -137,6 +157,11 @@ const STEPS: Record<string, ((data: Data) => Step | undefined) | undefined> = {
   escalation_ended: () => ({ title: 'The agent has the conversation back', tone: 'accent' }),
   agent_transfer_initiated: ({ queue }) => ({ title: `Queued for a person in ${queue}`, tone: 'warn' }),
   'agent_transfer.transfer_failed': () => ({ title: 'The transfer failed', tone: 'bad' }),
+  agent_transfer_deferred: ({ reason }) => ({
+    title: 'No live chat for now: it waits at the desk as a review',
+    tone: 'warn',
+    note: told(reason),
+  }),
   agent_transfer_joined: ({ name }) => ({ title: `${name ?? 'A person'} joined`, tone: 'good' }),
   agent_transfer_ended: ({ reason }) => ({ title: `The transfer ended: ${told(reason)}` }),
   sla_warning: () => ({ title: 'The task is at risk', tone: 'warn' }),

@@ -4,7 +4,8 @@ import { Held, Inspector } from '../conversation/inspector';
 import { Transcript } from '../conversation/transcript';
 import { useHeard } from '../conversation/use-heard';
 import { useInspection } from '../conversation/use-inspection';
-import { useLive } from '../shell/live';
+import { useLive, useRefresh } from '../shell/live';
+import type { Filters } from '../shell/route';
 import { useWorkspace } from '../shell/workspace';
 import { Badge } from '../ui/facts';
 import { counted, duration, moment } from '../ui/format';
@@ -34,7 +35,10 @@ function Results(): ReactNode {
   const { q, channel, page: cursor } = filters;
   const query = { q, channel, cursor, status: STATUSES.find((each) => each === filters['status']) };
   // A search for words reads transcripts, so it is not repeated.
-  const live = useLive(['search', query], () => project.search(query), { refreshInterval: q ? 0 : 5000 });
+  const live = useLive(['search', query], () => project.search(query), {
+    refreshInterval: q ? 0 : 5000,
+    revalidateOnFocus: !q,
+  });
   return (
     <Loaded live={live}>
       {({ sessions, nextCursor }) => (
@@ -105,8 +109,12 @@ function Session({ id }: { id: string }): ReactNode {
 export function Sessions(): ReactNode {
   const { item, filters, filter } = useWorkspace();
   const { q, channel, status } = filters;
+  const refresh = useRefresh();
+  // The same search again leaves the address as it is, so nothing else would read it anew.
+  const search = (asked: Filters): unknown =>
+    asked['q'] === q && asked['channel'] === channel && !filters['page'] ? refresh() : filter(asked);
   const tools = (
-    <Form className="search" onValues={filter}>
+    <Form className="search" onValues={search}>
       <input
         key={`q${q}`}
         name="q"
@@ -128,7 +136,7 @@ export function Sessions(): ReactNode {
         key={`c${channel}`}
         name="channel"
         aria-label="Channel"
-        placeholder="Any channel"
+        placeholder="Channel"
         defaultValue={channel}
       />
       <button>Search</button>

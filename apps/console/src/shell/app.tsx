@@ -1,6 +1,7 @@
 import { Handback, HandbackError } from '@handback/client';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
 import useSWR, { SWRConfig } from 'swr';
+import { forgetDrafts } from '../ui/draft';
 import { Loaded } from '../ui/states';
 import { LIVE } from './live';
 import { save, useSaved } from './saved';
@@ -27,6 +28,7 @@ export function App(): ReactNode {
   useEffect(() => {
     if (secret) setRefusal(undefined);
     else document.title = 'Sign in · Handback';
+    return forgetDrafts;
   }, [secret]);
   if (!secret) return <SignIn refusal={refusal} />;
 

@@ -27,6 +27,12 @@ export function useLive<Data>(
   return useSWR<Data, Error>(key && [project.id, ...key], read, options);
 }
 
+/** Reads everything on show again. */
+export function useRefresh(): () => Promise<unknown> {
+  const { mutate } = useSWRConfig();
+  return () => mutate(() => true);
+}
+
 export interface Action {
   busy: boolean;
   error?: Error;
@@ -35,7 +41,7 @@ export interface Action {
 }
 
 export function useAction(): Action {
-  const { mutate } = useSWRConfig();
+  const refresh = useRefresh();
   const [state, setState] = useState<Omit<Action, 'run'>>({ busy: false });
   return {
     ...state,
@@ -45,7 +51,7 @@ export function useAction(): Action {
         () => undefined,
         (failure: Error) => failure,
       );
-      await mutate(() => true);
+      await refresh();
       setState({ busy: false, error });
       return !error;
     },

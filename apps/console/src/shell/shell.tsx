@@ -90,6 +90,10 @@ export function Shell({ client, me: { key, projects } }: { client: Handback; me:
   const projectId = [route.projectId, lastProject, projects[0]].find((id) => id && projects.includes(id));
   const isAsked = page?.name === route.page && projectId === route.projectId;
   const { item, filters = {} } = isAsked ? route : {};
+  // With no project in its address, this tab would follow the choice made in another.
+  useEffect(() => {
+    if (projectId && !route.projectId) location.replace(hrefOf({ projectId, page: page?.name }));
+  });
 
   const workspace: Workspace = {
     project: client.project(projectId ?? ''),

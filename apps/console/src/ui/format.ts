@@ -40,7 +40,10 @@ export const words = (name: string): string => name.replaceAll(/[_.]/g, ' ');
 export const plain = (value: unknown): string =>
   typeof value === 'string' && value ? value : (JSON.stringify(value) ?? NOTHING);
 
-/** Enough of a task's context to tell it from others with the same reason. */
-export const summary = (context: object): string => Object.values(context).map(plain).join(' · ');
+/** Enough of a task's context to tell it from others with the same reason. A bare number would say nothing. */
+export const summary = (context: object): string =>
+  Object.entries(context)
+    .map(([name, value]) => (typeof value === 'string' ? value : `${words(name)} ${plain(value)}`))
+    .join(' · ');
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

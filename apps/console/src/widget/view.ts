@@ -109,9 +109,14 @@ export function mount(options: ChatOptions, words: Words): void {
     chat.startAfresh();
     input.focus();
   };
-  panel.onkeydown = ({ key }) => {
-    if (key === 'Escape') show(false);
-  };
+  // To the site's shortcuts the widget is not a text field, so they would act on what is typed in it.
+  panel.onkeydown =
+    panel.onkeyup =
+    panel.onkeypress =
+      (event) => {
+        event.stopPropagation();
+        if (event.type === 'keydown' && event.key === 'Escape' && !event.isComposing) show(false);
+      };
   input.onkeydown = (event) => {
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
     event.preventDefault();

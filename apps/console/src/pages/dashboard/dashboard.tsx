@@ -11,7 +11,7 @@ import { Failure, Loaded } from '../../ui/states';
 import type { View } from '../inbox/inbox';
 import { Chart, roundCount, roundTime } from './chart';
 
-const PERIODS = {
+const PERIODS: Record<string, string> = {
   '6h': 'Last 6 hours',
   '24h': 'Last 24 hours',
   '7d': 'Last 7 days',
@@ -186,7 +186,6 @@ export function Dashboard(): ReactNode {
   const period = filters['period'] ?? '24h';
   const live = useLive(['sla', queue, priority, period], () => project.sla({ queue, priority, period }), {
     refreshInterval: period.endsWith('h') ? 2500 : 15_000,
-    keepPreviousData: true,
   });
   const from = live.data?.data.from;
   const behind: Behind = (view, more) =>
@@ -208,7 +207,12 @@ export function Dashboard(): ReactNode {
       <header className="bar">
         <h1>Service levels</h1>
         <div className="tools end">
-          <Select label="Period" value={period} options={PERIODS} onChange={(to) => filter({ period: to })} />
+          <Select
+            label="Period"
+            value={period}
+            options={{ ...PERIODS, [period]: PERIODS[period] ?? `Last ${period}` }}
+            onChange={(to) => filter({ period: to })}
+          />
           <QueueFilter seen={live.data?.data.byQueue} />
           <PriorityFilter />
           {may('task:read') && (

@@ -6,6 +6,7 @@ import { useHeard } from '../../conversation/use-heard';
 import { useAction, useLive } from '../../shell/live';
 import { useWorkspace } from '../../shell/workspace';
 import { Decision } from '../../ui/decision';
+import { useDraft } from '../../ui/draft';
 import { Badge, Facts, Section, Values } from '../../ui/facts';
 import { moment, words } from '../../ui/format';
 import { Field, Form } from '../../ui/forms';
@@ -21,6 +22,9 @@ function Reply({ transfer: { id: transferId, sessionId, ...transfer } }: Pick<Pr
   const { project, person: name } = useWorkspace();
   const { busy, error, run } = useAction();
   const session = project.session(sessionId);
+  // The colleague whom this person means to relieve. It lapses when the conversation changes hands.
+  const [relieved, setRelieved] = useState<string>();
+  if (relieved && relieved !== transfer.person) setRelieved(undefined);
   if (transfer.endedAt)
     return <p className="notice">This chat has ended: {words(transfer.end ?? 'finished')}.</p>;
   if (!transfer.builtIn) return <p className="notice">This chat is handled at {transfer.connection}.</p>;
@@ -39,14 +43,23 @@ function Reply({ transfer: { id: transferId, sessionId, ...transfer } }: Pick<Pr
         </div>
       </>
     );
-  if ((transfer.person ?? name) !== name)
-    return <p className="notice">{transfer.person} has this conversation.</p>;
+  const isAnothers = (transfer.person ?? name) !== name;
+  if (isAnothers && !relieved)
+    return (
+      <p className="notice">
+        {transfer.person} has this conversation.{' '}
+        <button onClick={() => setRelieved(transfer.person)}>Take over</button>
+      </p>
+    );
   return (
-    <Composer
-      id={`${sessionId}/${transferId}`}
-      label="Reply to the customer"
-      send={(text, idempotencyKey) => session.reply({ name, text, transferId }, { idempotencyKey })}
-    />
+    <>
+      {isAnothers && <p className="notice info">Your reply takes it over from {transfer.person}.</p>}
+      <Composer
+        id={`${sessionId}/${transferId}`}
+        label="Reply to the customer"
+        send={(text, idempotencyKey) => session.reply({ name, text, transferId }, { idempotencyKey })}
+      />
+    </>
   );
 }
 
@@ -74,6 +87,8 @@ function Finish({ transfer, task, onChange }: Props & { task: HumanTask }): Reac
 function WrapUp({ transfer: { id: transferId, sessionId, wrapUp }, onChange }: Props): ReactNode {
   const session = useWorkspace().project.session(sessionId);
   const { busy, error, run } = useAction();
+  const code = useDraft(`${sessionId}/${transferId}/code`, wrapUp?.code);
+  const notes = useDraft(`${sessionId}/${transferId}/notes`, wrapUp?.notes);
   return (
     <Section title="Wrap-up">
       <Form
@@ -83,10 +98,10 @@ function WrapUp({ transfer: { id: transferId, sessionId, wrapUp }, onChange }: P
         }
       >
         <Field label="Outcome code">
-          <input name="code" maxLength={200} defaultValue={wrapUp?.code} autoFocus={!wrapUp} />
+          <input name="code" maxLength={200} {...code.field} autoFocus={!wrapUp} />
         </Field>
         <Field label="Notes">
-          <textarea name="notes" rows={3} maxLength={4000} defaultValue={wrapUp?.notes} />
+          <textarea name="notes" rows={3} maxLength={4000} {...notes.field} />
         </Field>
         <Failure error={error} />
         <button className="primary" disabled={busy}>

@@ -26,7 +26,8 @@ function SaidWhileWaiting({ customerMessages }: HumanTask): ReactNode {
 }
 
 function About({ task }: { task: HumanTask }): ReactNode {
-  const session = useWorkspace().link('sessions', task.sessionId);
+  const { link } = useWorkspace();
+  const [session, desk] = [link('sessions', task.sessionId), link('desk', task.sessionId)];
   const { ticket } = task;
   return (
     <Facts
@@ -41,6 +42,7 @@ function About({ task }: { task: HumanTask }): ReactNode {
         ['Assigned to', [task.assignedTo, task.assignedToTeam].filter(Boolean).join(', ')],
         ['Tags', task.tags.join(', ')],
         ['Ticket', [ticket?.id, ticket?.url].filter(Boolean).join(' ')],
+        ['Live chat', task.closedAt && task.transferId && desk && <a href={desk}>At the live desk</a>],
         ['Session', session && <a href={session}>Transcript and timeline</a>],
       ]}
     />
