@@ -14,8 +14,10 @@ import { start } from './lifecycle/start';
 import { sayLine } from './lines/lines';
 import { closeMemory } from './memory/close';
 import { loadMemory } from './memory/persistent';
+import { maskVolunteered } from './memory/volunteered';
 import { resetSession } from './open';
 import { outcomeOf, type Outcome } from './outcome';
+import { withholdIfSecret } from './reasoning/privacy';
 import { withholdAnswer } from './reasoning/secret-questions';
 import { cancelIfDropped, remoteChildOf, takeCallback } from './remote/handoff';
 import { activeFrame, hasEnded, type Session, type Utterance } from './session';
@@ -39,6 +41,7 @@ function hear(turn: Turn, text: string, sensitive: boolean): Utterance {
 
 function* takeMessage(turn: Turn, utterance: Utterance): Steps {
   const { session } = turn;
+  if (!utterance.sensitive) yield* maskVolunteered(turn, utterance);
   yield* start(turn, { welcomes: false });
   const frame = activeFrame(session);
   if (hasEnded(session)) return sayLine(turn, frame, 'conversation_complete');
@@ -111,7 +114,7 @@ export function setAside(
   session.counts.turns++;
   turn.trace(frame, 'error', { code: 'input_set_aside', reason });
   if (input.type === 'message') {
-    hear(turn, input.text, awaitsSensitiveAnswer(turn));
+    withholdIfSecret(turn, hear(turn, input.text, awaitsSensitiveAnswer(turn)));
     sayLine(turn, frame, 'error_default');
   } else
     turn.answer = {

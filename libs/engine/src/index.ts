@@ -12,6 +12,7 @@ export type { LineKey } from './lines/lines';
 export { withoutExpired, withWrite, type Facts, type FactWrite } from './memory/facts';
 export { loadMemoryEffect, saveMemoryEffect, type Owner } from './memory/persistent';
 export { scrub } from './memory/masking';
+export { findSecretsEffect, type SecretSearch, type Volunteered } from './memory/volunteered';
 export { openSession } from './open';
 export { threadsOf, type Outcome } from './outcome';
 export type { Consultation, Consulted, Share } from './reasoning/consult';

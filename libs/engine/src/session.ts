@@ -13,7 +13,9 @@ export interface Utterance {
   text: string;
   /** It answers a sensitive question, so it is never forwarded or replayed. */
   sensitive?: boolean;
-  /** It offers a sensitive value unasked. It is routed as usual, and no model or log sees it. */
+  /** It gives a sensitive field's value unasked. */
+  volunteers?: boolean;
+  /** It may hold a secret. It is routed as usual, and no model or log sees it. */
   withheld?: boolean;
   /** It has brought in a person, and does not do so again when replayed. */
   escalated?: boolean;

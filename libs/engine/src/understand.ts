@@ -28,8 +28,6 @@ export interface Question extends Form {
   locale: string;
   timeZone: string;
   now: number;
-  /** In a project with a model: the fields whose values the message must be searched for first. */
-  sensitive?: { agent: Agent; fields: Field[] }[];
   consultation?: Consultation;
 }
 

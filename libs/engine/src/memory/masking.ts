@@ -30,15 +30,13 @@ export function shownValues({ values, masks }: Variables): Values {
   }, values);
 }
 
+export const isSearchable = (value: Value | undefined): boolean =>
+  typeof value !== 'boolean' && textOf(value).length >= MIN_SEARCHED_LENGTH;
+
 /** Remembers a sensitive value, so that it is masked in free text too. */
 export function keepSecret(session: Session, value: Value | undefined, masking: Masking): void {
   const text = textOf(value);
-  if (
-    typeof value === 'boolean' ||
-    text.length < MIN_SEARCHED_LENGTH ||
-    session.secrets?.some((secret) => secret.text === text)
-  )
-    return;
+  if (!isSearchable(value) || session.secrets?.some((secret) => secret.text === text)) return;
   session.secrets = [...(session.secrets ?? []), { text, shown: mask(value, masking) }].slice(-MAX_SECRETS);
 }
 

@@ -1,15 +1,5 @@
 import type { Reads } from '@handback/contracts';
-import {
-  fieldsOf,
-  holds,
-  REDACT,
-  rootOf,
-  type Masking,
-  type Value,
-  type Agent,
-  type Expression,
-  type Field,
-} from '@handback/language';
+import { fieldsOf, holds, REDACT, rootOf, type Agent, type Expression, type Field } from '@handback/language';
 import type { Steps } from '../effect';
 import { fieldsInReach } from '../flow/flow';
 import { isEnabled } from '../handoff/availability';
@@ -20,7 +10,7 @@ import type { Turn } from '../turn';
 import { proseOf, understandEffect, type Question, type Understanding } from '../understand';
 import { historyOf } from './history';
 import { account, canAskModel, hasFailed, type Attempt, type ModelMessage } from './model';
-import { mayHoldSecret, sensitiveFieldsOf } from './privacy';
+import { mayHoldSecret } from './privacy';
 import { isGuarded } from './variables';
 
 const MAX_AGENTS_AHEAD = 8;
@@ -48,8 +38,6 @@ export interface Consulted {
   attempts?: Attempt[];
   /** What the model answered, for the trace. */
   reads?: Reads;
-  /** The sensitive values that the message offers unasked. No model saw it. */
-  offered?: { value?: Value; masking: Masking }[];
 }
 
 function shareOf({ program }: Turn, question: Question): Share {
@@ -147,7 +135,11 @@ export function* consult(
   const { program, session } = turn;
   if (!program.settings.model) return yield* understandEffect.perform(frame.agent, question);
 
-  if (!utterance.sensitive && mayHoldSecret(program, utterance.text)) utterance.withheld = true;
+  if (!utterance.sensitive && (utterance.volunteers || mayHoldSecret(program, utterance.text))) {
+    utterance.withheld = true;
+    // The whole text is a secret too, since a route may copy it into a variable.
+    keepSecret(session, utterance.text, REDACT);
+  }
   const own = shareOf(turn, question);
   const isPrivate = utterance.sensitive || utterance.withheld || question.asked?.masking;
   const isWanted = !isPrivate && canAskModel(turn, frame, 'extraction') && hasWork(own);
@@ -160,18 +152,13 @@ export function* consult(
           shares: [own, ...sharesAhead(turn, utterance, question)],
         }
       : undefined;
-  const { ahead, attempts, reads, offered, ...understanding } = yield* understandEffect.perform(frame.agent, {
+  const { ahead, attempts, reads, ...understanding } = yield* understandEffect.perform(frame.agent, {
     ...question,
-    sensitive: utterance.sensitive ? undefined : sensitiveFieldsOf(program),
     consultation,
   });
   account(turn, frame, 'extraction', attempts);
   if (reads) turn.trace(frame, 'llm_reading', reads);
   Object.assign(utterance.understood, ahead);
-  if (offered) utterance.withheld = true;
-  // The whole text is a secret too, since a route may copy it into a variable.
-  if (utterance.withheld) keepSecret(session, utterance.text, REDACT);
-  for (const { value, masking } of offered ?? []) keepSecret(session, value, masking);
   if (hasFailed(turn, 'extraction') && question.agent.intents.lexicalFallback === 'never')
     understanding.intent = undefined;
   return deferred ? { ...understanding, deferred } : understanding;

@@ -59,6 +59,20 @@ export function mayHoldSecret(program: Program, message: string): boolean {
   return patterns.stated.test(text) || (patterns.named.test(text) && NUMBER.test(text));
 }
 
+const statementOf = derived((program: Program): RegExp => {
+  const fields = sensitiveFieldsOf(program).flatMap((each) => each.fields);
+  const anyOf = (some: Field[]): string =>
+    some.flatMap(({ name }) => spaced(name.text).match(/\p{L}+$/u) ?? []).join('|') || '(?!)';
+  const passwords = fields.filter(({ type }) => type === 'password');
+  const valueFirst = String.raw`\p{Nd}{3}\S{0,20} (?:is|was) (?:my|the|our) (?:\p{L}+ )?(?:${secretNamesOf(program).join('|')})(?!\p{L})`;
+  const word = String.raw`(?<!\p{L})(?:${anyOf(passwords)})\s*(?:[:=]|is\s)\s*(?!${COMPLAINT})\S{1,100}?(?:$|[.,;!]\s| and )`;
+  return new RegExp(`${valueFirst}|${word}`, 'u');
+});
+
+/** What is plainly a secret, though it would fill no field: "2468 is my PIN", or "my password is sunshine". */
+export const statesSecret = (program: Program, message: string): boolean =>
+  statementOf(program).test(spaced(message));
+
 /** The whole text becomes a secret, since a route may copy it into a variable, and so does each number in it. */
 export function withhold({ session }: Turn, utterance: Utterance): void {
   utterance.withheld = true;

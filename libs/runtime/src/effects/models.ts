@@ -32,21 +32,10 @@ const connectionOf = ({ runtime, program, work }: TurnContext): Connection => ({
   signal: work.signal,
 });
 
-const secretsIn = ({ sensitive = [], ...question }: Question): NonNullable<Consulted['offered']> =>
-  sensitive.flatMap(({ agent, fields }) => {
-    const { answers } = understandByWords({ ...question, agent, open: fields, filled: [], asked: undefined });
-    return fields.flatMap(({ name, masking }) => {
-      const reading = answers?.[name.text];
-      return reading && masking ? { value: 'value' in reading ? reading.value : reading.text, masking } : [];
-    });
-  });
-
 type Read = (consultation: Consultation) => Promise<(Understanding & Consulted) | undefined>;
 
-/** `read` has a model read the message. It is not called for one that offers a secret. */
+/** `read` has a model read the message. */
 export async function understand(question: Question, read: Read): Promise<Understanding & Consulted> {
-  const offered = question.sensitive ? secretsIn(question) : [];
-  if (offered.length) return { ...understandByWords(question), offered };
   return (question.consultation && (await read(question.consultation))) ?? understandByWords(question);
 }
 

@@ -4,6 +4,7 @@ import { REMOTE_PERFORMERS } from '../remote/performers';
 import { MODEL_PERFORMERS } from './models';
 import { PAUSE_PERFORMER } from './pause';
 import type { Performer } from './perform';
+import { SECRETS_PERFORMER } from './secrets';
 import { TOOL_PERFORMERS } from './tools';
 
 /** One for each kind of effect that the engine can ask for. */
@@ -12,6 +13,7 @@ export const PERFORMERS: Performer[] = [
   ...MODEL_PERFORMERS,
   ...MEMORY_PERFORMERS,
   PAUSE_PERFORMER,
+  SECRETS_PERFORMER,
   ...TOOL_PERFORMERS,
   ...REMOTE_PERFORMERS,
 ];
