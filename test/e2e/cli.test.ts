@@ -113,6 +113,19 @@ it('refuses a data folder that was first used with another secret', async () => 
   });
 });
 
+it('refuses a secret or a key that is short enough to guess, in the environment or the data folder', async () => {
+  const data = writeFiles(join(dir, 'emptied'), { secret: '\n' });
+  const weak = { HANDBACK_SECRET: 'x', HANDBACK_API_KEY: 'changeme', HANDBACK_METRICS_KEY: ' '.repeat(20) };
+  const args = ['keys', 'list', '--data', data];
+  const refusals = await Promise.all([handback(args, { env: { ...env, ...weak } }), run(...args)]);
+  expect(
+    refusals.map(({ status, stderr }) => [status, stderr.match(/\w+(?=: expected at least 16)/g).sort()]),
+  ).toEqual([
+    [1, Object.keys(weak).sort()],
+    [1, ['secret']],
+  ]);
+});
+
 it.each(['check', 'chat'])('%s loads neither Nest, a cluster driver nor an SDK', async (command) => {
   // V8's coverage report lists every script that was loaded.
   const NODE_V8_COVERAGE = join(dir, `loaded-by-${command}`);

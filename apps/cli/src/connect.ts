@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Environment, SECOND } from '@handback/contracts';
+import { Environment, SECOND, Secret } from '@handback/contracts';
 import type { Log } from '@handback/runner';
 import { newKeySecret, Runtime } from '@handback/runtime';
 import { openCluster, openEmbedded, type Adapters, type OnError } from '@handback/store';
@@ -28,7 +28,9 @@ export function readEnvironment(): Environment {
 /** Reads a secret from the data folder, making it the first time. */
 function kept(file: string, make: () => string): string {
   if (!existsSync(file)) writeFileSync(file, `${make()}\n`, { mode: 0o600, flag: 'wx', flush: true });
-  return readFileSync(file, 'utf8').trim();
+  const { data, error } = Secret.safeParse(readFileSync(file, 'utf8'));
+  if (error) throw new UsageError(`${file}: ${error.issues[0]?.message}`);
+  return data;
 }
 
 /** A connection that is down fails again on every retry; it is logged once in a while. */

@@ -3,6 +3,12 @@ import { DAY, Duration, SECOND } from './duration';
 
 export const Amount = z.coerce.number({ error: 'expected a whole number' }).int().positive();
 
+/** It is trimmed, since one that is read from a file ends in a line break. */
+export const Secret = z
+  .string()
+  .trim()
+  .min(16, 'expected at least 16 characters. Make it with: openssl rand -hex 32');
+
 /** Loopback and the private ranges, where a proxy in front of Handback usually is. */
 const NEARBY = '127.0.0.0/8, 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, ::1, fc00::/7';
 
@@ -26,10 +32,10 @@ export const Environment = z
       .string()
       .regex(/^[\w.-]+$/, 'expected letters, digits, dots and dashes')
       .default('handback'),
-    HANDBACK_API_KEY: z.string().optional(),
+    HANDBACK_API_KEY: Secret.optional(),
     /** A key that can only read `/metrics`. Unlike a stored key, it works while the store is down. */
-    HANDBACK_METRICS_KEY: z.string().optional(),
-    HANDBACK_SECRET: z.string().optional(),
+    HANDBACK_METRICS_KEY: Secret.optional(),
+    HANDBACK_SECRET: Secret.optional(),
     HANDBACK_DELEGATE_TIMEOUT: Duration.default(30 * SECOND),
     /** Where remote agents reach the router. */
     HANDBACK_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
