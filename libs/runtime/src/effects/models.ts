@@ -1,12 +1,10 @@
 import type { ModelSettings } from '@handback/contracts';
 import {
-  historyEffect,
   reasonEffect,
   understandEffect,
   type Answered,
   type Prompt,
   type Question,
-  type Said,
   type Consultation,
   type Consulted,
   type Understanding,
@@ -14,11 +12,7 @@ import {
 import type { Connection } from '@handback/models';
 import { understandByWords } from '@handback/understanding';
 import { DraftWriter, isWatched } from '../sessions/drafts';
-import { refOf } from '../sessions/stored';
 import { performer, type Performer, type TurnContext } from './perform';
-
-/** Turns in which nothing was said take up places in the log, so this many more are read, and no more. */
-const SILENT_TURNS = 4;
 
 let loaded: Promise<typeof import('@handback/models')> | undefined;
 
@@ -63,16 +57,9 @@ async function reason(prompt: Prompt, context: TurnContext): Promise<Answered> {
   return answered;
 }
 
-async function latestMessages(count: number, { runtime, work }: TurnContext): Promise<Said[]> {
-  const from = Math.max(1, work.seq - count - SILENT_TURNS);
-  const records = await runtime.archive.records(refOf(work.runId), from, work.seq - from);
-  return records.flatMap(({ said }) => said).slice(-count);
-}
-
 export const MODEL_PERFORMERS: Performer[] = [
   performer(understandEffect, (question, step, context) =>
     step.read(() => understand(question, readByModel(context))),
   ),
   performer(reasonEffect, (prompt, step, context) => step.read(() => reason(prompt, context))),
-  performer(historyEffect, ({ count }, step, context) => step.read(() => latestMessages(count, context))),
 ];
