@@ -21,7 +21,7 @@ import { withholdIfSecret } from './reasoning/privacy';
 import { withholdAnswer } from './reasoning/secret-questions';
 import { cancelIfDropped, remoteChildOf, takeCallback } from './remote/handoff';
 import { activeFrame, hasEnded, type Session, type Utterance } from './session';
-import { Aborted, Turn, type Host } from './turn';
+import { Aborted, Turn, type Answer, type Host } from './turn';
 
 function awaitsSensitiveAnswer(turn: Turn): boolean {
   if (turn.session.sensitiveQuestionWithdrawn) return true;
@@ -99,6 +99,14 @@ export function* decide(program: Program, session: Session, input: Input, host: 
   if (hasEnded(session)) abandonEscalation(turn);
   if (remoteChild) yield* cancelIfDropped(turn, remoteChild);
   return outcomeOf(turn, before);
+}
+
+/** The outcome of an input that is turned away unread. */
+export function refuse(program: Program, session: Session, host: Host, answer: Answer): Outcome {
+  const turn = new Turn(program, session, host);
+  session.counts.turns++;
+  turn.answer = answer;
+  return outcomeOf(turn, activeFrame(session).agent);
 }
 
 /** The outcome of an input that could not be worked out. Nothing changes, and whoever sent it is told. */

@@ -3,6 +3,8 @@ import type { Runtime } from '../runtime';
 import { eventsChannel, runIdOf, type SessionRef, type TurnRecord } from './stored';
 
 const REREAD_EVERY_MS = 5 * SECOND;
+/** A slow reader holds no more than this in memory. */
+const BATCH = 100;
 
 /** Yields a session's turns from number `from` on, as they are committed, until `signal` aborts or the session is erased. */
 export async function* follow(
@@ -24,11 +26,11 @@ export async function* follow(
   try {
     for (let next = from; !signal.aborted;) {
       stale = false;
-      const records = await archive.records(ref, next);
+      const records = await archive.records(ref, next, BATCH);
       if (!records.length && !(await archive.find(ref))) return;
       next += records.length;
       yield* records;
-      if (!stale) await new Promise<void>((resolve) => (wake = resolve));
+      if (!stale && records.length < BATCH) await new Promise<void>((resolve) => (wake = resolve));
     }
   } finally {
     clearInterval(ticker);

@@ -2,6 +2,7 @@ import {
   decide,
   nextDeadline,
   openSession,
+  refuse,
   setAside,
   type Host,
   type Input,
@@ -22,7 +23,9 @@ import { listingsOf, relist, type Listing } from './listings';
 import { dispatch } from './outbox';
 import {
   eventsChannel,
+  MAX_LOGGED,
   SESSION,
+  SESSION_FULL,
   SESSION_TIMEOUTS,
   turnsKey,
   type Envelope,
@@ -84,18 +87,19 @@ async function takeInput(
     };
 
   const variables = state ? undefined : opening?.variables && givenVariables(session, opening.variables);
-  const { outbox, ...outcome } = await outcomeOf(
-    { runtime, work, program, version: start.version, session },
-    input,
-    host,
-  );
-  const cause = sealCause(runtime, session, input, variables);
+  const logged = state?.logged ?? 0;
+  const isRefused = logged >= MAX_LOGGED && input.type === 'message';
+  const { outbox, ...outcome } = isRefused
+    ? refuse(program, session, host, SESSION_FULL)
+    : await outcomeOf({ runtime, work, program, version: start.version, session }, input, host);
+  const cause = isRefused ? undefined : sealCause(runtime, session, input, variables);
   const record: TurnRecord = { format: 1, seq, at, cause, ...outcome };
-  const stored: StoredSession = { format: 1, version: start.version, session };
+  const json = JSON.stringify(record);
+  const stored: StoredSession = { format: 1, version: start.version, session, logged: logged + json.length };
   const sender = { runtime, runId, program, stored, record };
   const after = slaMarkOf(session);
   const operations: Operation[] = [
-    ['append', turnsKey(runId), JSON.stringify(record), replyTo?.channel ?? '', replyTo?.tag ?? ''],
+    ['append', turnsKey(runId), json, replyTo?.channel ?? '', replyTo?.tag ?? ''],
     ...relist(listed, listingsOf(session)),
     ...slaOperations(before, after, outbox, sender),
   ];

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { Refusal, SECOND, type NewSession } from '@handback/contracts';
+import { HOUR, Refusal, SECOND, type NewSession } from '@handback/contracts';
 import type { Input } from '@handback/engine';
 import { didYouMean } from '@handback/language';
 import { deliver, type Ground } from '@handback/runner';
+import { LRUCache } from 'lru-cache';
 import type { Projects } from '../projects';
 import { Replies } from './replies';
-import { runIdOf, SESSION, type Envelope, type SessionRef, type TurnRecord } from './stored';
+import { runIdOf, SESSION, SESSION_FULL, type Envelope, type SessionRef, type TurnRecord } from './stored';
 
 const MAX_QUEUE_DEPTH = 10;
 /** Deeper, so that a customer who fills the queue cannot shut out a reviewer, the desk or an erasure. */
@@ -31,6 +32,8 @@ export const sessionNotFound = (): Refusal => new Refusal('NOT_FOUND', 'Session 
 /** Puts inputs in sessions' mailboxes, and waits for their turns. */
 export class Sessions {
   private readonly replies: Replies;
+  /** Even a refused input leaves a record, so further messages to these sessions are not offered. */
+  private readonly full = new LRUCache<string, true>({ max: 1000, ttl: HOUR });
 
   constructor(
     private readonly ground: Ground,
@@ -119,11 +122,13 @@ export class Sessions {
 
   /** Gives the record of the input's turn. Throws the refusal, if the turn made one. */
   async send(ref: SessionRef, input: Input, sending: Sending = {}): Promise<TurnRecord> {
+    if (this.full.size && input.type === 'message' && !sending.opening && this.full.has(runIdOf(ref)))
+      throw new Refusal(SESSION_FULL.refusal, SESSION_FULL.message);
     const record = await this.offer(ref, input, sending);
     if (!record) throw sessionNotFound();
-    if (record.answer && 'refusal' in record.answer)
-      throw new Refusal(record.answer.refusal, record.answer.message);
-    return record;
+    if (!record.answer || !('refusal' in record.answer)) return record;
+    if (record.answer.refusal === SESSION_FULL.refusal) this.full.set(runIdOf(ref), true);
+    throw new Refusal(record.answer.refusal, record.answer.message);
   }
 
   async erase(ref: SessionRef): Promise<void> {

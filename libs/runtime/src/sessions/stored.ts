@@ -38,7 +38,17 @@ export interface StoredSession {
   /** The version of the project that it started on. */
   version: string;
   session: Session;
+  /** The length of its turns' records. */
+  logged?: number;
 }
+
+/** A transcript is read whole, so one sender must not be able to grow it without end. */
+export const MAX_LOGGED = 32 * 1024 * 1024;
+
+export const SESSION_FULL = {
+  refusal: 'SESSION_FULL',
+  message: 'This session has reached its limit of 32 MB. Start a new one.',
+} as const;
 
 /** One turn, masked. It is the transcript, the trace and the stored reply at once. */
 export interface TurnRecord extends Omit<Outcome, 'outbox'> {
