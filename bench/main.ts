@@ -7,6 +7,7 @@ import {
   type PrivateServers,
 } from '../test/support/private-servers';
 import { checkScale } from './check-scale';
+import { consolePages } from './console-pages';
 import { delegates } from './delegates';
 import { deskRelay } from './desk-relay';
 import { executors } from './executors';
@@ -27,6 +28,7 @@ const SCENARIOS: Scenario[] = [
   slowModel,
   delegates,
   tasks,
+  consolePages,
   deskRelay,
   executors,
   startUp,

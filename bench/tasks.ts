@@ -35,9 +35,26 @@ COMPLETE:
 
 /** Leaves a session that waits for a reviewer, and gives its id. */
 export async function pauseClaim(api: Api, n: number): Promise<string> {
-  const { sessionId, action } = await api.chat('claims', `I claim $${(n % 1000) + 1}`);
+  const { sessionId, action } = await api.chat('claims', `I claim an amount of $${(n % 1000) + 1}`);
   check(action.type, 'escalate');
   return sessionId;
+}
+
+/** Takes the same measurements at each number of open tasks, and gives a row of medians for each. */
+export async function bySize(
+  api: Api,
+  tries: number,
+  measurementsAt: (open: number) => Promise<Record<string, () => Promise<number>>>,
+): Promise<Row[]> {
+  const rows: Record<string, Row> = {};
+  let open = 0;
+  for (const size of SIZES) {
+    await repeat(size - open, 64, (n) => pauseClaim(api, n));
+    open = size;
+    for (const [what, measure] of Object.entries(await measurementsAt(open)))
+      (rows[what] ??= { what })[`${size} open`] = rounded(median(await repeat(tries, 1, measure)));
+  }
+  return Object.values(rows);
 }
 
 /** What a support team asks for. Each call checks its answer. */
@@ -50,15 +67,16 @@ async function callsOf(api: Api, open: number): Promise<Record<string, () => Pro
   let cursor = (await page('')).nextCursor;
   const sessions = (query: string) => async (): Promise<void> =>
     check((await api.call<{ sessions: unknown[] }>(`${P}/sessions?limit=50&${query}`)).sessions.length, 50);
+  const figures = (period: string) => async (): Promise<void> =>
+    check((await api.call<{ data: SlaFigures }>(`${P}/sla?period=${period}`)).data.open, open + TRIES);
   const spare = await repeat(TRIES, 8, (n) => pauseClaim(api, n));
   const resolution = { decision: 'approved', respondedBy: 'reviewer' };
   return {
     'inbox, first page': () => page('status=open'),
     'inbox, next pages': async () => (cursor = (await page(`cursor=${cursor}`)).nextCursor),
     'inbox, by priority': () => page('status=pending&priority=high'),
-    'SLA figures, a day': async () => check((await api.call<SlaFigures>(`${P}/sla`)).open, open + TRIES),
-    'SLA figures, 30 days': async () =>
-      check((await api.call<SlaFigures>(`${P}/sla?period=30d`)).open, open + TRIES),
+    'SLA figures, a day': figures('24h'),
+    'SLA figures, 30 days': figures('30d'),
     'session list': sessions(''),
     'session list, by status': sessions('status=escalated'),
     resolve: () => api.call(`${P}/sessions/${spare.pop()}/escalation/resolve`, { resolution, apply: true }),
@@ -69,17 +87,11 @@ export const tasks: Scenario = {
   name: 'tasks',
   about: `The median of ${TRIES} calls in ms, by the number of open tasks`,
   run: (bench) =>
-    inBothModes(bench, { claims: CLAIMS }, async ({ api }) => {
-      const rows: Record<string, Row> = {};
-      let open = 0;
-      for (const size of SIZES) {
-        await repeat(size - open, 64, (n) => pauseClaim(api, n));
-        open = size;
-        for (const [call, make] of Object.entries(await callsOf(api, open)))
-          (rows[call] ??= { call })[`${size} open`] = rounded(
-            median(await repeat(TRIES, 1, () => timed(make))),
-          );
-      }
-      return Object.values(rows);
-    }),
+    inBothModes(bench, { claims: CLAIMS }, ({ api }) =>
+      bySize(api, TRIES, async (open) =>
+        Object.fromEntries(
+          Object.entries(await callsOf(api, open)).map(([call, make]) => [call, () => timed(make)]),
+        ),
+      ),
+    ),
 };

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import type { Browser } from 'playwright-core';
 import { MissingProgram, programPath } from './private-servers';
 
-const NO_CHROMIUM =
+export const NO_CHROMIUM =
   'Chromium is not installed. Run "apt-get install chromium", or set HANDBACK_TEST_CHROMIUM to it or to Chrome.';
 
-function chromiumPath(): string | undefined {
+export function chromiumPath(): string | undefined {
   try {
     return process.env['HANDBACK_TEST_CHROMIUM'] || programPath('chromium');
   } catch (error) {
