@@ -11,6 +11,8 @@ import { countCpu, residentMb } from './usage';
 
 const MODEL_MS = 1000;
 const WAITING = [200, 1000, 2000];
+/** A streamed reply costs about three times the CPU, so an executor is full sooner. */
+const WATCHING = [200, 500];
 const ROUNDS = 3;
 const SESSIONS = '/api/projects/museum/sessions';
 const REPLY = 'We open at nine.';
@@ -73,7 +75,8 @@ export const slowModel: Scenario = {
         const rows: Row[] = [];
         for (const watched of [false, true]) {
           await measure(served, 500, watched);
-          for (const waiting of WAITING) rows.push(await measure(served, waiting, watched));
+          for (const waiting of watched ? WATCHING : WAITING)
+            rows.push(await measure(served, waiting, watched));
         }
         return rows;
       }),
