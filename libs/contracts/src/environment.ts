@@ -17,9 +17,14 @@ const Addresses = z
   .transform((list) => (list === 'none' ? [] : list.split(',').map((each) => each.trim())))
   .pipe(
     z.array(
-      z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], {
-        error: 'expected "none", or addresses and ranges such as 10.0.0.0/8 with commas between',
-      }),
+      z
+        .union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], {
+          error: 'expected "none", or addresses and ranges such as 10.0.0.0/8 with commas between',
+        })
+        .refine(
+          (range) => !range.endsWith('/0'),
+          'a range of every address would let visitors name their own',
+        ),
     ),
   );
 

@@ -6,7 +6,7 @@ import { scrub } from '../memory/masking';
 import { activeFrame } from '../session';
 import type { Answer, Turn } from '../turn';
 import { endTransfer, giveUpTransfer } from './close';
-import { claim, resolve, type Refused } from './inbox';
+import { claim, passTo, resolve, type Refused } from './inbox';
 import { closeSurvey, finish } from './post-agent';
 import { isLive, isOpen, type Transfer, type Transferred } from './task';
 import { isBuiltIn, transferView } from './views';
@@ -48,6 +48,13 @@ function join(turn: Turn, task: Transferred, name?: string): void {
   claim(turn, task, name);
 }
 
+/** The task goes with the chat to whoever takes that over, unless a third person holds it. */
+function relieve(turn: Turn, task: Transferred, name?: string): void {
+  const { person } = task.transfer;
+  if (name && person && name !== person && isOpen(task) && task.claimedBy === person)
+    passTo(turn, task, name);
+}
+
 function* apply(turn: Turn, task: Transferred, event: DeskEvent, direct?: boolean): Steps {
   const { session, now } = turn;
   const { transfer } = task;
@@ -62,6 +69,7 @@ function* apply(turn: Turn, task: Transferred, event: DeskEvent, direct?: boolea
     case 'joined':
       return join(turn, task, event.name);
     case 'said':
+      if (direct) relieve(turn, task, event.name);
       join(turn, task, event.name);
       transfer.unansweredSince = undefined;
       transfer.spokeAt = session.activeAt = now;

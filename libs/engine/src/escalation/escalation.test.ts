@@ -277,6 +277,13 @@ describe('at the desk', () => {
     });
   });
 
+  it('passes the task to a colleague who takes the chat over with a message', async () => {
+    const chat = await escalated(desk());
+    await tell(chat, { type: 'joined', name: 'Desk 1' });
+    await tell(chat, { type: 'said', name: 'Desk 2', text: 'I am taking over.' });
+    expect(chat.events('escalation_claimed').at(-1)).toMatchObject({ claimedBy: 'Desk 2' });
+  });
+
   it.each([
     ['end', '', 'completed'],
     ['', '', 'completed'],

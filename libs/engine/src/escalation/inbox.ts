@@ -47,7 +47,10 @@ function refusalOf(task: Task, command: TaskCommand): Refused | undefined {
 }
 
 export function claim(turn: Turn, task: Task, claimedBy?: string): void {
-  if (!isOpen(task) || task.status === 'in_progress') return;
+  if (isOpen(task) && task.status !== 'in_progress') passTo(turn, task, claimedBy);
+}
+
+export function passTo(turn: Turn, task: Task, claimedBy?: string): void {
   Object.assign(task, { status: 'in_progress', claimedBy });
   noteResponse(turn, task);
   turn.trace(activeFrame(turn.session), 'escalation_claimed', { taskId: task.id, claimedBy });
