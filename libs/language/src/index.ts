@@ -1,6 +1,8 @@
+export { delegatesOf } from './actions';
 export * from './agent';
 export * from './check';
 export { writersOf } from './checks/model-writers';
+export { knownIn, mayHold } from './checks/writes';
 export * from './diagnostic';
 export * from './expressions/analysis';
 export type * from './expressions/assignment';
@@ -42,7 +44,7 @@ export type * from './flow/call';
 export type * from './flow/digression';
 export * from './flow/flow';
 export * from './flow/step';
-export type * from './flow/target';
+export { placeOfTarget, type Target } from './flow/target';
 export type * from './flow/transform';
 export { plainDelegate, type Delegate } from './sections/delegate';
 export type { Pair } from './source/scalars';

@@ -1,5 +1,13 @@
 import type { Traced } from '@handback/engine';
-import type { Agent, Program, Range } from '@handback/language';
+import {
+  actionsOfFlow,
+  delegatesOf,
+  placeOfTarget,
+  stepsOf,
+  type Agent,
+  type Program,
+  type Range,
+} from '@handback/language';
 
 /** One way that a conversation can go. */
 export interface Path {
@@ -26,7 +34,18 @@ function* pathsOf(agent: Agent): Generator<Keyed> {
     if (returnTimeout ?? onFailure ?? remote)
       yield path('failure', `lost ${at}`, `${name}'s handoff to ${to.text} fails or times out`, range);
   }
-  for (const { to, range, purpose } of agent.delegates) {
+  for (const action of actionsOfFlow(agent.flow)) {
+    if (action.type !== 'handoff' && action.type !== 'escalate') continue;
+    const range = placeOfTarget(action);
+    const what = action.type === 'handoff' ? `hands off to ${action.to.text}` : 'escalates';
+    yield path('route', `flow_${action.type} ${range.line}`, `${name}'s flow ${what}`, range);
+  }
+  const steps = stepsOf(agent.flow);
+  for (const { name: step } of steps.filter(({ onFail }) => onFail.length))
+    yield path('failure', `step ${step.text}`, `${name}'s step ${step.text} runs its ON_FAIL`, step.range);
+  for (const { type, range } of [...steps, agent].flatMap(({ onError }) => onError))
+    yield path('failure', `agent_error_handled ${range.line}`, `${name}'s ON_ERROR handles ${type}`, range);
+  for (const { to, range, purpose } of delegatesOf(agent)) {
     const key = `${to.text} ${purpose}`;
     yield path('return', `delegate ${key} true`, `the delegate ${to.text} returns to ${name}`, range);
     yield path('failure', `delegate ${key} false`, `${name}'s delegate ${to.text} fails or times out`, range);
@@ -59,7 +78,10 @@ function* keysOf({ agents }: Program, traced: Traced[]): Generator<string> {
         .get(agent)
         ?.routes.findIndex((route) => route.to.text === target && route.when?.source === condition);
       routes.set(`${agent} ${target}`, at ?? -1);
-    } else if (type === 'handoff') yield `${from} route ${routeOf(from, to)}`;
+    } else if (type === 'flow_handoff' || type === 'flow_escalate' || type === 'agent_error_handled')
+      yield `${agent} ${type} ${data['line']}`;
+    else if (type === 'flow_on_fail') yield `${agent} step ${data['step']}`;
+    else if (type === 'handoff') yield `${from} route ${routeOf(from, to)}`;
     else if (type === 'thread_return' || type === 'return_to_parent') {
       // A child's own route may lead back to its parent.
       if (routes.has(`${from} ${to}`)) yield `${from} route ${routeOf(from, to)}`;

@@ -1,7 +1,7 @@
 import type { ScenarioStep, SessionState, Wording } from '@handback/contracts';
 import type { Said, Traced } from '@handback/engine';
-import { areEqual, isMap, memberOf, type Value } from '@handback/language';
-import type { Difference } from './script';
+import { isMap, memberOf, type Value } from '@handback/language';
+import type { Call, Difference } from './script';
 
 /** What came of one step. */
 export interface Seen {
@@ -32,9 +32,10 @@ function isPartOf(wanted: Value | undefined, actual: Value | undefined): boolean
       actual.length === wanted.length &&
       wanted.every((each, at) => isPartOf(each, actual[at]))
     );
-  return typeof wanted === 'string' && typeof actual === 'string'
-    ? wanted.normalize() === actual.normalize()
-    : areEqual(wanted, actual);
+  // YAML reads an unquoted code as a number, so 7 stands for "7". It is not "007", and "007" is not 7.
+  return typeof actual === 'string' && (typeof wanted === 'string' || typeof wanted === 'number')
+    ? String(wanted).normalize() === actual.normalize()
+    : (wanted ?? null) === (actual ?? null);
 }
 
 function* inReply(reply: NonNullable<ScenarioStep['reply']>, said: Said[]): Generator<Difference> {
@@ -66,13 +67,20 @@ function* inTrace(trace: NonNullable<ScenarioStep['trace']>, traced: Traced[]): 
   }
 }
 
-function* inCalls({ called = {}, not_called = [] }: ScenarioStep, traced: Traced[]): Generator<Difference> {
-  const callsOf = (name: string): Value[] =>
+function* inCalls(
+  { called = {}, not_called = [] }: ScenarioStep,
+  traced: Traced[],
+  calls: Call[],
+): Generator<Difference> {
+  const tracedOf = (name: string): Value[] =>
     traced
       .filter(({ type, data }) => type === 'tool_call' && data['toolName'] === name && data['attempts'])
       .map(({ data }) => data['input'] as Value);
+  // A delegate that times out leaves no trace of the calls that it made.
+  const madeOf = (name: string): Value[] => calls.flatMap((call) => (call.name === name ? call.args : []));
+  const callsOf = (name: string): Value[] => (tracedOf(name).length ? tracedOf : madeOf)(name);
   for (const [name, args] of Object.entries(called))
-    if (!callsOf(name).some((each) => isPartOf(args, each)))
+    if (![...tracedOf(name), ...madeOf(name)].some((each) => isPartOf(args, each)))
       yield {
         path: ['called', name],
         message: `${name} was not called${callsOf(name).length ? ' with these arguments' : ''}.`,
@@ -91,6 +99,7 @@ function* inCalls({ called = {}, not_called = [] }: ScenarioStep, traced: Traced
 export function* differencesOf(
   step: ScenarioStep,
   { said, traced, state, refusal }: Seen,
+  calls: Call[],
 ): Generator<Difference> {
   if (step.refused !== refusal?.code)
     yield {
@@ -120,6 +129,6 @@ export function* differencesOf(
         actual: [show(actual)],
       };
   }
-  yield* inCalls(step, traced);
+  yield* inCalls(step, traced, calls);
   if (step.trace) yield* inTrace(step.trace, traced);
 }

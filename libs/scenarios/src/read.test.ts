@@ -7,6 +7,9 @@ const ECHO = sourcesOf(`
     look_up(id: string) -> {ok: boolean}
       description: "Look"
       side_effects: false
+  MEMORY:
+    persistent:
+      - PATH: user.drink
   HOOKS:
     before_turn:
       SET: heard = input
@@ -43,6 +46,14 @@ it('keeps the zeros of a code among values', async () => {
   expect(await faultsOf(file('customer: 7', 'values: { heard: 007 }'))).toEqual([
     "5: Echo's value of heard differs.",
   ]);
+  expect(await faultsOf(file('customer: 7', 'values: { heard: 7 }'))).toEqual([]);
+  expect(await faultsOf(file('customer: 007', 'values: { heard: 7 }'))).toHaveLength(1);
+});
+
+it('fails a callback that nothing asked for', async () => {
+  expect(await faultsOf(file('callback: { says: Done }', 'reply: []'))).toEqual([
+    '4: No asynchronous remote agent has been called.',
+  ]);
 });
 
 it.each([
@@ -66,6 +77,8 @@ it.each([
   ['a misspelt verb', file('person: leaves', 'agent: Echo'), /^4: .*"joins"\|"disconnects"/],
   ['a misspelt tool', file('customer: Hi', 'not_called: lookup'), /^5: No tool is named lookup.*"look_up"/],
   ['a misspelt agent', file('customer: Hi', 'agent: echo'), /^5: No agent is named echo.*"Echo"/],
+  ['a misspelt variable', file('customer: Hi', 'values: { herd: null }'), /^5: No agent has.*"heard"/],
+  ['persistent memory', file('customer: Hi', 'values: { user.drink: null }'), /^5: user.drink is not among/],
   ['a missing placeholder', file('customer: { placeholder: pin }', 'agent: Echo'), /^4: No placeholder/],
   ['a test that expects nothing', file('customer: Hi'), /^3: .*expects nothing/],
   ['a test with no steps', 'tests:\n  - name: one\n    steps: []', /^3: .*expects nothing/],

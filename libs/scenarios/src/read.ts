@@ -1,5 +1,16 @@
 import { ScenarioFile, type Scenario } from '@handback/contracts';
-import { didYouMean, readYaml, type Program, type Range, type Report } from '@handback/language';
+import {
+  didYouMean,
+  knownIn,
+  mayHold,
+  persistentAt,
+  readYaml,
+  rootOf,
+  type Agent,
+  type Program,
+  type Range,
+  type Report,
+} from '@handback/language';
 import { keepAsTyped } from './scalars';
 
 const CODE = 'INVALID_TEST';
@@ -34,6 +45,38 @@ const mentionsInSteps = ({ steps }: Scenario): Mention[] =>
     ].map(([kind, name, ...path]): Mention => [kind, name, 'steps', at, ...path]),
   );
 
+/** A name that `values` could never show would pass as null, whatever the agents did. */
+function checkValues(
+  { start, steps, placeOf }: Test,
+  program: Program,
+  agents: Agent[],
+  report: Report,
+): void {
+  for (const [at, { values = {} }] of steps.entries())
+    for (const [name, wanted] of Object.entries(values)) {
+      const isShown = (agent: Agent): boolean => mayHold(program, agent, name) && !persistentAt(agent, name);
+      const refuse = (message: string, hint?: string): void =>
+        report.error(CODE, placeOf('steps', at, 'values', name), message, hint);
+      if (
+        name.startsWith('_') ||
+        (agents.some((agent) => persistentAt(agent, name)) && !agents.some(isShown))
+      )
+        refuse(
+          `${name} is not among an agent's own values.`,
+          'Expect a reply, a call or a variable that is made from it.',
+        );
+      else if (
+        wanted === null &&
+        !Object.hasOwn(start?.variables ?? {}, rootOf(name)) &&
+        !agents.some(isShown)
+      )
+        refuse(
+          `No agent has a variable named ${rootOf(name)}.`,
+          didYouMean(rootOf(name), new Set(agents.flatMap((agent) => [...knownIn(program, agent)]))),
+        );
+    }
+}
+
 /** Reads test files, by path. A name that the project lacks is an error: `not_called` would pass on any slip. */
 export function readTests(files: Record<string, string>, program: Program, report: Report): Test[] {
   const agents = [...program.agents.values()];
@@ -65,6 +108,7 @@ export function readTests(files: Record<string, string>, program: Program, repor
         placeOf: (...path) => placeOf('tests', at, ...path),
       };
       check([...mentionsOf(scenario), ...mentionsInSteps(scenario)], test.placeOf, test.placeholders);
+      checkValues(test, program, agents, report);
       if (seen.has(test.name))
         report.error(CODE, test.placeOf('name'), 'An earlier test in this file has this name.');
       seen.add(test.name);

@@ -241,6 +241,85 @@ describe('other agents', () => {
   });
 });
 
+it('sees the calls of a delegate that timed out', async () => {
+  const project = sourcesOf(`
+    AGENT: Till
+    GOAL: "Pay"
+    DELEGATE:
+      - TO: Payer
+        WHEN: input IS SET
+        TIMEOUT: 2s
+        ON_FAILURE: RESPOND "Not paid."
+
+    AGENT: Payer
+    GOAL: "Pay"
+    TOOLS:
+      pay(amount: number) -> {ok: boolean}
+        description: "Pay"
+        confirm: never
+    FLOW:
+      pay:
+        REASONING: false
+        CALL: pay
+          WITH:
+            amount: 5
+        THEN: COMPLETE
+  `);
+  const faultsOf = async (expectation) =>
+    (await tested(project, one(`      - { customer: Hi, tools: { pay: hangs }, ${expectation} }`))).faults;
+  expect(await faultsOf('not_called: pay')).toEqual(['4: pay was called.']);
+  expect(await faultsOf('called: { pay: { amount: 5 } }')).toEqual([]);
+});
+
+it("names a flow's handoffs and failure paths that no test took", async () => {
+  const project = sourcesOf(`
+    AGENT: Gate
+    GOAL: "Let in"
+    TOOLS:
+      look(code: string) -> {ok: boolean}
+        description: "Look"
+        side_effects: false
+    HANDOFF:
+      - TO: Hall
+    ON_ERROR:
+      - TYPE: tool_error
+        SUBTYPE: rate_limit
+        THEN: RETRY_STEP
+      - TYPE: tool_error
+        THEN: COMPLETE
+    FLOW:
+      first:
+        REASONING: false
+        CALL: look
+          WITH:
+            code: "A"
+        ON_SUCCESS:
+          THEN: HANDOFF Hall
+        ON_FAIL:
+          THEN: second
+      second:
+        REASONING: false
+        CALL: look
+          WITH:
+            code: "A"
+        THEN: ESCALATE WITH REASON: "The first look failed"
+
+    AGENT: Hall
+    GOAL: "Welcome"
+  `);
+  const missedWith = async (answers) => {
+    const yaml = one(`      - { customer: Hi, tools: { look: ${answers} }, trace: tool_call }`);
+    const { faults, missed } = await tested(project, yaml);
+    expect(faults).toEqual([]);
+    return missed.filter((what) => /flow|ON_/.test(what));
+  };
+  const [handoff, escalation] = ["Gate's flow hands off to Hall", "Gate's flow escalates"];
+  const [onFail, onError] = ["Gate's step first runs its ON_FAIL", "Gate's ON_ERROR handles tool_error"];
+  expect(await missedWith('{ returns: {} }')).toEqual([escalation, onFail, onError, onError]);
+  expect(await missedWith('{ fails: Down }')).toEqual([handoff, escalation, onError]);
+  expect(await missedWith('[{ fails: Down }, { returns: {} }]')).toEqual([handoff, onError, onError]);
+});
+
 it('opens no ticket and sends no notification', async () => {
   const project = sourcesOf(
     `

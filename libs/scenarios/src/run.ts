@@ -3,7 +3,15 @@ import { Refusal, type NewSession, type ScenarioStep } from '@handback/contracts
 import type { Traced } from '@handback/engine';
 import type { Range, Sources } from '@handback/language';
 import type { Log } from '@handback/runner';
-import { DELEGATE, openLocal, SESSION, settle, type Runtime, type SessionRef } from '@handback/runtime';
+import {
+  CONNECTOR_ACTION,
+  DELEGATE,
+  openLocal,
+  SESSION,
+  settle,
+  type Runtime,
+  type SessionRef,
+} from '@handback/runtime';
 import { differencesOf, type Seen } from './expect';
 import { inputOf } from './inputs';
 import { scriptedModel } from './model';
@@ -67,7 +75,9 @@ export class TestRun implements Stage {
 
   /** Moves the clock to the next deadline, if there is one by `until`. */
   private async tick(until = Number.MAX_SAFE_INTEGER): Promise<boolean> {
-    const due = await Promise.all([SESSION, DELEGATE].map((kind) => this.runtime.store.due(kind, until, 1)));
+    const due = await Promise.all(
+      [SESSION, DELEGATE, CONNECTOR_ACTION].map((kind) => this.runtime.store.due(kind, until, 1)),
+    );
     const times = due.flat().map(({ score }) => score);
     if (!times.length) return false;
     this.now = Math.max(this.now, Math.min(...times));
@@ -102,6 +112,8 @@ export class TestRun implements Stage {
     script.begin(step);
     const delay = (step.after ?? 0) + (step.wait ?? 0);
     if (delay) await this.pass(delay);
+    if (step.callback && !script.ticket)
+      return [{ path: ['callback'], message: 'No asynchronous remote agent has been called.' }];
     const input = inputOf(step, placeholders, script.ticket);
     if (input) {
       const { opening } = this;
@@ -111,7 +123,7 @@ export class TestRun implements Stage {
     // Whatever else differs follows from a missing answer.
     if (script.unanswered.length) return script.unanswered.slice(0, 1);
     // A real model need not make the calls that the scripted one does.
-    return [...differencesOf(step, this.seen), ...(this.live ? [] : script.unused())];
+    return [...differencesOf(step, this.seen, script.calls), ...(this.live ? [] : script.unused())];
   }
 
   async run(test: Test): Promise<Result> {

@@ -11,6 +11,11 @@ export interface Difference {
   actual?: string[];
 }
 
+export interface Call {
+  name: string;
+  args: Values;
+}
+
 const listed = <T>(answers: Record<string, T[]> | undefined, name: string): T[] =>
   (answers && Object.hasOwn(answers, name) && answers[name]) || [];
 
@@ -19,6 +24,8 @@ export class Script {
   step: ScenarioStep = {};
   /** The calls of this step that the test has no answer for. */
   unanswered: Difference[] = [];
+  /** The calls of this step, with their arguments unmasked. */
+  calls: Call[] = [];
   /** The latest asynchronous handoff. */
   ticket?: string;
   private readonly used = new Set<object>();
@@ -33,6 +40,7 @@ export class Script {
   begin(step: ScenarioStep): void {
     this.step = step;
     this.unanswered = [];
+    this.calls = [];
   }
 
   /** A turn that has waited is run again from its start, and must be given the same answers. */
@@ -49,6 +57,7 @@ export class Script {
   }
 
   tool(name: string, args: Values): ToolAnswer | undefined {
+    this.calls.push({ name, args });
     return this.next(
       ...[this.step, this.scenario].map(({ tools }) =>
         listed(tools, name).filter((each) => fits(each, args)),

@@ -1,4 +1,4 @@
-import type { Step, Target } from '@handback/language';
+import { placeOfTarget, type Step, type Target } from '@handback/language';
 import { complete, completionOf } from '../complete';
 import type { Steps } from '../effect';
 import { escalate } from '../escalation/escalate';
@@ -45,7 +45,8 @@ function* passOn(
   run: FlowTurn,
   target: Extract<Target, { type: 'handoff' | 'escalate' }>,
 ): Steps<Stage | 'wait' | 'stay'> {
-  const { turn, frame, utterance, answeredQuestion } = run;
+  const { turn, frame, cursor, utterance, answeredQuestion } = run;
+  turn.trace(frame, `flow_${target.type}`, { step: cursor.step, line: placeOfTarget(target).line });
   if (target.type === 'escalate') return (yield* escalate(turn, frame, target)) ? 'wait' : 'stay';
   const route = routeTo(turn, frame, target.to.text);
   // An answer to the flow's own question is no request for the child; the message that began the flow is.

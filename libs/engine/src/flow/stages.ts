@@ -59,6 +59,8 @@ function* call(run: FlowTurn, step: Step): Steps<Move> {
 
 /** With no way out, the step stays where the next message can try again. */
 function* onFail(run: FlowTurn, step: Step): Steps<Move> {
+  if (step.onFail.length && !run.cursor.path)
+    run.turn.trace(run.frame, 'flow_on_fail', { step: step.name.text });
   const { exit } = yield* runStageActions(run, step.onFail);
   if (exit) return exit;
   if (step.fields.length && checksLate(step)) return 'gather';

@@ -81,7 +81,13 @@ export function handleError(turn: Turn, frame: Frame, fault: Fault, { quiet = fa
   const then =
     turn.reacted.has(handler) && handler.then?.type === 'goto' ? { type: 'retry' as const } : handler.then;
   turn.reacted.add(handler);
-  turn.trace(frame, 'agent_error_handled', { type, subtype, message, action: then?.type ?? 'continue' });
+  turn.trace(frame, 'agent_error_handled', {
+    type,
+    subtype,
+    message,
+    action: then?.type ?? 'continue',
+    line: handler.range.line,
+  });
   assign(turn, frame, handler.set, options);
   if (handler.respond) respond(turn, frame, handler.respond, options);
   else if (!quiet && (!then || then.type === 'retry')) turn.say(frame, errorLine(turn, frame, fault));

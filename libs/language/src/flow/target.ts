@@ -13,6 +13,9 @@ export type Target =
   | { type: 'handoff'; to: Name }
   | { type: 'escalate'; reason: string; priority: (typeof PRIORITIES)[number]; range: Range };
 
+export const placeOfTarget = (target: Extract<Target, { type: 'handoff' | 'escalate' }>): Range =>
+  target.type === 'handoff' ? target.to.range : target.range;
+
 const ESCALATION =
   /^(?:(?:with\s+)?reason:?\s*)?(?:"([^"]*)"|'([^']*)')?\s*(?:(?:with\s+)?priority:?\s*"?(\w+)"?)?$/i;
 

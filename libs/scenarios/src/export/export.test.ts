@@ -127,3 +127,65 @@ it('makes up answers that fit a pattern and a mask, and one that is refused', as
   expect(await chat.say('Hello', 'QQ-55', 'QQ-55660912')).toEqual([expect.stringMatching(/\*0912/)]);
   expect(await roundTrip(bank, chat)).not.toMatch(/QQ|55660/);
 });
+
+it('replays a ticket that was opened beside the conversation, however long it took', async () => {
+  const shop = sourcesOf(
+    `
+    AGENT: Shop
+    GOAL: "Get help"
+    TOOLS:
+      open_ticket(reason: string) -> {ticket_id: string}
+        description: "Open a ticket"
+        confirm: never
+    ESCALATE:
+      triggers:
+        - WHEN: input contains "broken"
+          REASON: "Something is broken"
+      CONNECTOR_ACTION: open_ticket
+      on_human_complete:
+        - IF decision == "fixed": COMPLETE
+  `,
+    { settings: 'sample_results: { open_ticket: { delay: 200ms, result: { ticket_id: T-9 } } }' },
+  );
+  const chat = await given(shop);
+  await chat.say('It is broken');
+  await chat.say('Hello?');
+  await chat.wait(5 * SECOND);
+  const resolution = { decision: 'fixed', respondedBy: 'lead' };
+  await chat.send({ type: 'task', command: { type: 'resolve', source: 'api', resolution, apply: true } });
+  expect(await roundTrip(shop, chat)).toMatch(/open_ticket:[^]*T-9/);
+});
+
+it('holds no sensitive value that was given at the start, said early or said to a person', async () => {
+  const bank = sourcesOf(`
+    AGENT: Bank
+    GOAL: "Take a PIN"
+    MEMORY:
+      session:
+        - member
+          SENSITIVE: true
+    GATHER:
+      pin:
+        prompt: "Your PIN?"
+        type: string
+        sensitive: true
+    ESCALATE:
+      triggers:
+        - WHEN: pin IS SET
+          REASON: "Somebody must look"
+      on_human_complete:
+        - IF decision == "fine": COMPLETE
+  `);
+  const chat = await given(bank, { opening: { variables: { member: 'M-550912' } } });
+  await chat.say('Hello, 881234 is what I have', '881234', 'Did you get 881234?');
+  const resolution = {
+    decision: 'fine',
+    respondedBy: 'lead',
+    message: 'M-550912',
+    fields: { pin: 881234, password: 'hush' },
+  };
+  await chat.send({ type: 'task', command: { type: 'resolve', source: 'api', resolution, apply: true } });
+  const yaml = await roundTrip(bank, chat);
+  expect(yaml.replaceAll(chat.ref.sessionId, '')).not.toMatch(/881234|550912|hush/);
+  expect(yaml).toContain('# A value under "start" was kept only as its mask');
+});

@@ -21,6 +21,7 @@ interface Draft {
   records: TurnRecord[];
 }
 
+const REDACTED = '[REDACTED]';
 const UNITS = Object.entries({ d: DAY, h: HOUR, m: MINUTE, s: SECOND });
 
 function lengthOf(seconds: number): string {
@@ -44,6 +45,14 @@ class Clock {
   }
 }
 
+/** A test's `CONNECTOR_ACTION` is answered within the step that opens its task, however late the real one was. */
+function addConnectorCall(drafts: Draft[], taskId: string, { traced }: TurnRecord): void {
+  drafts
+    .flatMap(({ records }) => records)
+    .find((record) => record.traced.some(({ data }) => data['taskId'] === taskId))
+    ?.traced.push(...traced);
+}
+
 class Writer {
   private readonly notes = new Set<string>();
   private readonly placeholders: Placeholders;
@@ -57,7 +66,7 @@ class Writer {
   }
 
   private message(record: TurnRecord): unknown {
-    const text = record.said.find(({ role }) => role === 'user')?.content ?? '[REDACTED]';
+    const text = record.said.find(({ role }) => role === 'user')?.content ?? REDACTED;
     const placeholder = this.placeholders.of(record, text);
     if (placeholder) this.notes.add('The placeholders are made up. Change one that an agent must recognise.');
     else if (/\[(REDACTED|BLOCKED)\]/.test(text))
@@ -83,6 +92,10 @@ class Writer {
     const drafts: Draft[] = [];
     let previous = this.session.createdAt;
     for (const [record, cause] of turns) {
+      if (cause.input?.type === 'connector_result') {
+        addConnectorCall(drafts, cause.input.taskId, record);
+        continue;
+      }
       const action = this.action(record, cause);
       // What follows at once, such as a desk's receipt, is part of the step that brought it about.
       const isDeadline =
@@ -113,6 +126,8 @@ class Writer {
       ...scrub(session, scrubCredentials({ caller, metadata } as Values) as Values),
       variables: turns[0]?.[1].variables,
     };
+    if (JSON.stringify(start).includes(REDACTED))
+      this.notes.add('A value under "start" was kept only as its mask. Make one up, if an agent needs it.');
     const { values } = this.placeholders;
     const placeholders = Object.keys(values).length ? values : undefined;
     // Quoted as YAML 1.1 needs, so that a text such as "yes" or "12:30" is plainly one.
