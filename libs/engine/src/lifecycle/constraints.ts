@@ -216,12 +216,15 @@ export function* enforce(turn: Turn, frame: Frame, moment: Moment, collected?: C
   }
   // An agent without a flow asks for its own fields, once its triggers and routes have had their say.
   const asks = moment !== 'extraction' || turn.agentOf(frame).flow;
-  const missing = reopenedFields(turn, frame).filter((field) => !isFilled(frame, field));
-  if (missing.length && asks) {
-    ask(turn, frame, missing, collected);
-    return true;
+  // A hook's call comes before the answer to a rule's question is read, and must leave that question open.
+  if (!turn.aside) {
+    const missing = reopenedFields(turn, frame).filter((field) => !isFilled(frame, field));
+    if (missing.length && asks) {
+      ask(turn, frame, missing, collected);
+      return true;
+    }
+    if (!missing.length) frame.reopened = undefined;
   }
-  if (!missing.length) frame.reopened = undefined;
 
   for (const rule of constraints) {
     if (!isBroken(turn, frame, rule, moment, true)) continue;

@@ -86,6 +86,21 @@ describe('constraints', () => {
     },
   );
 
+  it.each([
+    ['before_turn', '"Five at most."'],
+    ['after_turn', '"Five at most."'],
+    ['before_turn', '\n        CLEAR: canoes\n        RESPOND: "Five at most."'],
+  ])('takes the next answer though %s calls a tool', async (hook, onFail) => {
+    const chat = await withTool(
+      rule(
+        'REQUIRE canoes <= 5',
+        `${onFail}\n  HOOKS:\n    ${hook}:\n      CALL: reserve(1)\n        AS: spare`,
+      ),
+    );
+    expect(await chat.say('hi', '9')).toEqual(['Five at most.']);
+    expect(await chat.say('3')).toEqual(['Booked R1.', 'Bye.']);
+  });
+
   it.each(['WARN canoes <= 5', 'REQUIRE canoes <= 5 WHEN channel == "voice"', 'REQUIRE age >= 18'])(
     '%s lets the flow go on',
     async (text) => {
