@@ -40,7 +40,7 @@ function* finish(run: FlowTurn): Steps<'wait'> {
   return 'wait';
 }
 
-/** Hands off or escalates. Where that is refused, the step goes on from after the action. */
+/** Hands off or escalates. Where that is refused, the step goes on from after the action, unless it awaits a return. */
 function* passOn(
   run: FlowTurn,
   target: Extract<Target, { type: 'handoff' | 'escalate' }>,
@@ -51,7 +51,12 @@ function* passOn(
   const route = routeTo(turn, frame, target.to.text);
   // An answer to the flow's own question is no request for the child; the message that began the flow is.
   const request = answeredQuestion ? (frame.pending ?? utterance) : utterance;
-  return route && (yield* handOff(turn, frame, route, request, { finished: true })) ? 'wait' : 'stay';
+  if (!route) return 'stay';
+  // Only the child's finish lifts this, so a handoff that is refused holds the flow too.
+  if (route.returns) cursor.unfinished = { route: turn.agentOf(frame).routes.indexOf(route) };
+  if (yield* handOff(turn, frame, route, request, { finished: true })) return 'wait';
+  if (route.onFailure?.action === 'continue') cursor.unfinished = undefined;
+  return 'stay';
 }
 
 /** Runs stages and steps from the cursor, until the flow waits or the agent passes control on. */
