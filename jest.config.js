@@ -15,7 +15,7 @@ export default {
     Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
   ),
   transform: {
-    '\\.m?[jt]s$': [
+    '\\.ts$': [
       '@swc/jest',
       {
         jsc: { target: 'es2023', parser: { syntax: 'typescript', decorators: true } },
@@ -23,6 +23,4 @@ export default {
       },
     ],
   },
-  // Jest cannot require packages that ship only ES modules, so those are compiled too.
-  transformIgnorePatterns: ['/node_modules/(?!(@nestjs|jose|n2words)/)'],
 };

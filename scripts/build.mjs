@@ -11,7 +11,7 @@ const options = {
   packages: 'external',
   platform: 'node',
   format: 'esm',
-  target: 'node20',
+  target: 'node26',
   tsconfig: 'tsconfig.base.json',
   logLevel: 'warning',
 };

@@ -10,7 +10,7 @@ import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 
 const KEY = 'abl_a-key-for-the-package-check-0123456789abcdef';
-const TSC = resolve('node_modules/typescript/bin/tsc');
+const TSC = resolve('node_modules/@typescript/native/bin/tsc');
 // What `npm run` adds to the environment belongs to the checkout.
 const inherited = Object.entries(process.env).filter(
   ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|HANDBACK_|REDIS_URL|AMQP_URL)/.test(name),

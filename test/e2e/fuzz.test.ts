@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { checkProject, graphOf } from '@handback/language';
 import { sourcesIn } from '@handback/testing';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 // `npm run fuzz` sets this, and then each run has a new seed. A failure prints its seed and the smallest edit.
 const seconds = Number(process.env.HANDBACK_FUZZ_SECONDS ?? 0);

@@ -9,7 +9,7 @@ import {
 } from '@handback/engine';
 import { checkProject, readProgram, Report } from '@handback/language';
 import { understandByWords } from '@handback/understanding';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { runAlone } from './oracle';
 
 const SEED = Number(process.env.HANDBACK_SEED ?? 1);

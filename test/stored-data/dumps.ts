@@ -1,10 +1,10 @@
 // Copies of a store that know nothing of what its values hold.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { openRedis, visitKeys, type Stack } from '@handback/testing';
 import type { Redis } from 'ioredis';
-import Database from 'libsql';
 
 /** A key without its namespace, its type, and the arguments that write it, in base64. */
 type Entry = [key: string, type: string, ...parts: string[]];
@@ -35,8 +35,8 @@ const databaseOf = ({ dir, namespace }: Stack): string => join(dir, 'data', `${n
 export async function dump(stack: Stack): Promise<Buffer> {
   if (stack.mode === 'embedded') {
     const copy = join(stack.dir, 'copy.db');
-    const database = new Database(databaseOf(stack));
-    database.prepare('VACUUM INTO ?').run([copy]);
+    const database = new DatabaseSync(databaseOf(stack));
+    database.prepare('VACUUM INTO ?').run(copy);
     database.close();
     return gzipSync(readFileSync(copy));
   }

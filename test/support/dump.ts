@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { inflateRawSync } from 'node:zlib';
 import type { Redis } from 'ioredis';
-import Database from 'libsql';
 import { visitKeys } from './servers';
 import type { Stack } from './stack';
 
@@ -35,8 +35,8 @@ async function redisLines({ env, namespace }: Stack): Promise<string[]> {
 const fileOf = ({ dir, namespace }: Stack): string => join(dir, 'data', `${namespace}.db`);
 
 function sqliteLines(stack: Stack): string[] {
-  const database = new Database(fileOf(stack));
-  const rows = (sql: string): unknown[][] => database.prepare(sql).raw().all() as unknown[][];
+  const database = new DatabaseSync(fileOf(stack), { returnArrays: true });
+  const rows = (sql: string): unknown[][] => database.prepare(sql).all() as unknown as unknown[][];
   const lines = rows("SELECT name FROM sqlite_schema WHERE type = 'table'").flatMap(([table]) =>
     rows(`SELECT * FROM ${String(table)}`).map((row) => [table, ...row].join(' ')),
   );

@@ -4,7 +4,7 @@ import { extractReasoningMiddleware, wrapLanguageModel, type LanguageModel } fro
 import { leanFetch } from './fetch';
 
 /** The interface that the SDK's providers implement. */
-export type Model = Extract<LanguageModel, { specificationVersion: 'v3' }>;
+export type Model = Extract<LanguageModel, { specificationVersion: 'v4' }>;
 export type Call = Parameters<Model['doGenerate']>[0];
 export type Generated = Awaited<ReturnType<Model['doGenerate']>>;
 

@@ -98,9 +98,8 @@ export async function request(model: Model, call: Call, { onText, onUsage }: Lis
     outputTokens: usage?.outputTokens.total,
     warnings: warnings.length ? warnings : undefined,
   });
-  const { unified = 'error', raw } = finishReason ?? {};
-  if (unified === 'error' || (onText && unified === 'other' && !raw))
-    throw new Malformed('The reply was cut off.');
+  const { unified = 'error' } = finishReason ?? {};
+  if (unified === 'error' || unified === 'interrupted') throw new Malformed('The reply was cut off.');
 
   const parts = partsOf(answer);
   const written = answer.content.map((part) => (part.type === 'text' ? part.text : '')).join('');

@@ -1,5 +1,5 @@
 import { describeCluster, openAdapters } from '@handback/testing';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 // Few names and short times, so that the steps collide.
 const name = fc.constantFrom('h', 'h', 'h/child');

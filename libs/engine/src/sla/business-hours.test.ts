@@ -1,5 +1,5 @@
 import { BusinessHours, HOUR, MINUTE } from '@handback/contracts';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Calendar } from './business-hours';
 
 const calendarOf = (week: object, more = {}) =>

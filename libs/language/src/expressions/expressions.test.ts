@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Report, startOf } from '../diagnostic';
 import { sourcesOf } from './analysis';
 import { compileValue } from './assignment';

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomUUIDv7 } from 'node:crypto';
 import { HOUR, Refusal, SECOND, type NewSession } from '@handback/contracts';
 import type { Input } from '@handback/engine';
 import { didYouMean } from '@handback/language';
@@ -19,12 +19,6 @@ export interface Sending {
   opening?: NewSession;
   /** Told the number of the input's turn, once the input is safe in the mailbox. */
   onAccepted?(seq: number): void;
-}
-
-/** UUID version 7. Sessions that start together then share the pages of SQLite's indexes. */
-function timeOrderedUuid(): string {
-  const time = Date.now().toString(16).padStart(12, '0');
-  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
 }
 
 export const sessionNotFound = (): Refusal => new Refusal('NOT_FOUND', 'Session not found');
@@ -55,7 +49,8 @@ export class Sessions {
       this.ground.vault.sign('session id', projectId, sender, idempotencyKey).toString('hex', 0, 16);
     return {
       projectId,
-      sessionId: `s-${derived ? derived.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : timeOrderedUuid()}`,
+      // Ordered by time, so that sessions which start together share the pages of SQLite's indexes.
+      sessionId: `s-${derived ? derived.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : randomUUIDv7()}`,
     };
   }
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { Heard } from './adapter';
 import { hold, pieces, release, unbroken } from './inbound';
 import type { Inbound } from './stored';

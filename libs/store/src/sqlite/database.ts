@@ -1,4 +1,4 @@
-import Driver from 'libsql';
+import { DatabaseSync, type StatementResultingChanges, type StatementSync } from 'node:sqlite';
 
 const SCHEMA = `
 CREATE TABLE IF NOT EXISTS runs (
@@ -23,40 +23,34 @@ type Parameter = string | number | null;
 
 /** The SQLite file, with its prepared statements. */
 export class Database {
-  private readonly driver: Driver.Database;
-  private readonly statements = new Map<string, Driver.Statement>();
+  private readonly driver: DatabaseSync;
+  private readonly statements = new Map<string, StatementSync>();
   private scrubbing?: NodeJS.Timeout;
   isOpen = true;
 
   constructor(file: string) {
     // The timeout lets a command such as `handback keys` share the file with a running server.
-    this.driver = new Driver(file, { timeout: BUSY_TIMEOUT_MS });
+    this.driver = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS, returnArrays: true });
     // Under WAL, NORMAL survives the death of the process. FAST zeroes erased rows where that costs no extra I/O.
     this.driver.exec(
       `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; ${SCHEMA}`,
     );
   }
 
-  private prepared(sql: string, reads: boolean): Driver.Statement {
-    let statement = this.statements.get(sql);
-    if (!statement)
-      this.statements.set(
-        sql,
-        (statement = reads ? this.driver.prepare(sql).raw() : this.driver.prepare(sql)),
-      );
-    return statement;
+  private prepared(sql: string): StatementSync {
+    return this.statements.getOrInsertComputed(sql, () => this.driver.prepare(sql));
   }
 
-  run(sql: string, ...parameters: Parameter[]): Driver.RunResult {
-    return this.prepared(sql, false).run(parameters);
+  run(sql: string, ...parameters: Parameter[]): StatementResultingChanges {
+    return this.prepared(sql).run(...parameters);
   }
 
   row<Row extends unknown[]>(sql: string, ...parameters: Parameter[]): Row | undefined {
-    return this.prepared(sql, true).get(parameters) as Row | undefined;
+    return this.prepared(sql).get(...parameters) as unknown as Row | undefined;
   }
 
   rows<Row extends unknown[]>(sql: string, ...parameters: Parameter[]): Row[] {
-    return this.prepared(sql, true).all(parameters) as Row[];
+    return this.prepared(sql).all(...parameters) as unknown as Row[];
   }
 
   /** Has what is deleted next overwritten in the file, free pages included, and gone from the WAL soon after. */
@@ -84,7 +78,7 @@ export class Database {
   }
 
   rollBack(): void {
-    if (this.driver.inTransaction) this.run('ROLLBACK');
+    if (this.driver.isTransaction) this.run('ROLLBACK');
   }
 
   close(): void {
