@@ -22,8 +22,10 @@ const FAIL_FAST: RedisOptions = {
 
 const retryStrategy = (attempt: number): number => Math.min(attempt * 100, 1000);
 
+/** A socket closes a moment before its client's status says so. */
 export const isUp = (connection: Connection): boolean =>
-  connection.status === 'ready' && (!(connection instanceof ShardedRedis) || connection.isWhole);
+  connection.status === 'ready' &&
+  (connection instanceof ShardedRedis ? connection.isWhole : (connection as Redis).stream.writable);
 
 // `events.once` would give up at the first error.
 const ready = (connection: Connection): Promise<unknown> =>
