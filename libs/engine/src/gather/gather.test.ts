@@ -407,6 +407,26 @@ it.each([
   expect(codes(shop(gather, rest))).toContain(code);
 });
 
+it.each([
+  ['Actually make it 900', 'Shall I change your amount to 900?'],
+  ['no, make that 900', 'Shall I change your amount to 900?'],
+  ['Make it 3', 'Email?'],
+  ['Actually I could make it 3', 'Email?'],
+])('after one number, and asked for another, answers "%s" with "%s"', async (text, reply) => {
+  const chat = await given(`
+    AGENT: Form
+    GOAL: "Ask"
+    GATHER:
+      amount:
+        type: number
+      instalments:
+        type: number
+      email:
+        prompt: "Email?"
+  `);
+  expect(await chat.say('hi', '90', text)).toEqual([reply]);
+});
+
 it('takes "I meant" for the answer that was last given, a corrected one too', async () => {
   const chat = await given(`
     AGENT: Form

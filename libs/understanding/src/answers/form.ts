@@ -30,8 +30,11 @@ function without(reply: Reply, mentions: Pick<Mention, 'start' | 'end'>[]): Repl
 function unnamedCorrection({ filled, asked }: Form, reply: Reply): Filled['correction'] {
   const { message, language } = reply;
   const field = filled.at(-1);
-  const cue = field && language.meant.in(message.words).at(-1);
-  if (!field || !cue) return undefined;
+  if (!field) return undefined;
+  // Any words would pass for a name or a phrase.
+  const isValue = ['typed', 'code'].includes(profileOf(field, language).kind);
+  const cue = language.meant.in(message.words).at(-1) ?? (isValue && language.amends.at(message.words, 0));
+  if (!cue) return undefined;
   const rest = without(reply, [{ start: 0, end: message.ends[cue.to - 1] ?? 0 }]);
   const readAs = (target: Field): Reading | undefined => {
     const reading = readReply(target, rest);

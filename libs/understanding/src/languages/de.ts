@@ -90,6 +90,7 @@ export const GERMAN: Vocabulary = {
   places: { erste: 1, zweite: 2, dritte: 3, vierte: 4, fünfte: 5, letzte: -1 },
   codeWords: 'nummer, kennung',
   meant: 'ich meinte, vertippt, tippfehler',
+  amends: 'ach|nein|oder|moment| doch lieber|besser, nein|moment machen_sie|mach doch| lieber|',
   currencies: 'franken',
   numbers: { ein: 1, eine: 1, einen: 1, zwo: 2, hundert: 100, tausend: 1000, keine: 0 },
   vagueNumbers: 'halb, halbe, komma, minus, ein bisschen|paar|wenig, eine menge, dutzend, mehrere, cent',

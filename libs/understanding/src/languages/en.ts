@@ -129,6 +129,8 @@ export const ENGLISH: Vocabulary = {
   },
   codeWords: 'id, number, no, num, nr, reference, ref, code, identifier, pin, otp, sku, ssn, iban, digits',
   meant: 'i meant, typo, correction, i mistyped, my mistake, no wait, wait no, scratch that',
+  amends: `oh|no|sorry| actually|sorry|wait|oops lets|please|can_you|could_you| make_it|make_that|change_it_to|change_that_to|it_should_be|that_should_be,
+    no| make_that|change_that_to, no make it`,
   currencies:
     'dollar, dollars, usd, euro, euros, eur, pound, pounds, gbp, bucks, quid, chf, cad, aud, inr, rupees',
   numbers: { grand: 1000, none: 0, fourty: 40 },

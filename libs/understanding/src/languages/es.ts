@@ -99,6 +99,7 @@ export const SPANISH: Vocabulary = {
   },
   codeWords: 'número, código, referencia, identificador',
   meant: 'quise|quería decir, me equivoqué',
+  amends: 'no|perdón|espera| mejor que sea|sean, perdón|espera que sea|sean, mejor dicho',
   currencies: 'dólares, pesos, soles',
   numbers: { un: 1, una: 1, ciento: 100, ninguno: 0 },
   vagueNumbers:

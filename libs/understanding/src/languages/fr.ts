@@ -94,6 +94,7 @@ export const FRENCH: Vocabulary = {
   },
   codeWords: 'numéro, référence, identifiant',
   meant: 'voulais dire, me suis trompé|trompée, faute de frappe',
+  amends: 'non|pardon|en_fait|finalement mettez|mets|disons plutôt|, non|pardon|en_fait|finalement|ou plutôt',
   currencies: 'francs',
   numbers: { une: 1, 'quatre-vingt': 80, septante: 70, nonante: 90, aucun: 0 },
   vagueNumbers:

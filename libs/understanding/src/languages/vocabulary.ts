@@ -91,6 +91,8 @@ export interface Vocabulary {
   codeWords: string;
   /** Takes back the previous answer. */
   meant: string;
+  /** Opens a message that changes the previous answer. These words are too common to count anywhere else. */
+  amends: string;
   currencies: string;
   /** Number words that the number library does not write. */
   numbers: Record<string, number>;
