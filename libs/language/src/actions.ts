@@ -1,4 +1,5 @@
 import type { Agent } from './agent';
+import type { Assignment } from './expressions/assignment';
 import { flatten, type Action } from './flow/actions';
 import { actionsOfFlow } from './flow/flow';
 import { plainDelegate, type Delegate } from './sections/delegate';
@@ -14,6 +15,12 @@ export const actionsOf = derived((agent: Agent): Action[] => [
     ...reactionsOf(agent),
     ...actionsOfTools(agent.tools.values()),
   ]),
+]);
+
+/** What an agent's `COMPLETE` entries and actions `SET`. */
+export const assignmentsOf = derived((agent: Agent): Assignment[] => [
+  ...agent.completions.flatMap(({ set }) => set),
+  ...actionsOf(agent).flatMap((action) => (action.type === 'set' ? action.assignments : [])),
 ]);
 
 /** An agent's `DELEGATE` entries, and the plain ones of flow calls that have none. */

@@ -56,7 +56,7 @@ function* pathsOf(agent: Agent): Generator<Keyed> {
   const { triggers, onHumanComplete, range } = agent.escalation;
   for (const { when } of triggers)
     yield path('route', `trigger ${when.source}`, `${name} escalates on ${when.source}`, when.range);
-  for (const { decision } of onHumanComplete.filter((rule) => rule.decision && !rule.negated))
+  for (const { decision, range } of onHumanComplete.filter((rule) => rule.decision && !rule.negated))
     yield path('return', `decision ${decision}`, `a reviewer answers ${name} with ${decision}`, range);
   if (!onHumanComplete.length) yield path('return', 'person', `a person finishes for ${name}`, range);
   yield path('failure', 'nobody', `nobody answers ${name}'s escalation`, range);

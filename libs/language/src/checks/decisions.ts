@@ -8,6 +8,7 @@ import { readingsIn } from '../reads';
 import type { Escalation } from '../sections/escalate';
 import type { HumanRule } from '../sections/on-human-complete';
 import { comparisonIn } from './logic';
+import { namesRead } from './unset';
 
 const MEMBERS = ['outcome', 'decision', 'fields'];
 
@@ -31,13 +32,16 @@ function checkRules(program: Program, agent: Agent, escalation: Escalation, repo
       );
   const [first] = escalation.onHumanComplete;
   const ways = new Set(taken.map((rule) => rule?.target?.text ?? rule?.action ?? 'continue'));
-  const readsOutcome = readingsIn(agent).some(({ reads }) =>
-    reads.some((path) => rootOf(path) === 'escalation'),
+  const paths = [
+    ...readingsIn(agent).flatMap(({ reads }) => reads),
+    ...namesRead(agent).map(({ text }) => text),
+  ];
+  // The outcome is "resolved" after a rejection too, so it serves only where no decision is named.
+  const namesDecisions = escalation.onHumanComplete.some(({ decision }) => decision !== undefined);
+  const readsAnswer = paths.some(
+    (path) => rootOf(path) === 'escalation' && !(namesDecisions && path === 'escalation.outcome'),
   );
-  const passesOutcome = agent.routes.some(({ pass }) =>
-    pass.some(({ text }) => rootOf(text) === 'escalation'),
-  );
-  if (!first || ways.size > 1 || readsOutcome || passesOutcome) return;
+  if (!first || ways.size > 1 || readsAnswer) return;
   // A model is shown the decision, and may act on it where no rule speaks first.
   const isModelLed =
     program.settings.model && ways.has('continue') && !agent.flow && !agent.completions.length;
@@ -47,6 +51,16 @@ function checkRules(program: Program, agent: Agent, escalation: Escalation, repo
     `${agent.name.text} goes on the same way whatever the reviewer decides: a decision that no entry names continues too.`,
     'Add an entry such as IF decision != "approved": COMPLETE, or test escalation.decision.',
   );
+}
+
+/** "Approved" and "approve" are slips for "approved". "Denied" may be typed in as another decision. */
+function isFormOf(value: string, decision: string): boolean {
+  const stemOf = (word: string): string =>
+    word
+      .trim()
+      .toLowerCase()
+      .replace(/(e?d|e|al)$/, '');
+  return stemOf(value) === stemOf(decision);
 }
 
 function checkConditions(agent: Agent, report: Report): void {
@@ -65,7 +79,7 @@ function checkConditions(agent: Agent, report: Report): void {
     const comparisons = ast && members.length ? nodesOf(ast).flatMap((node) => comparisonIn(node) ?? []) : [];
     for (const { path, values } of comparisons.filter(({ operator }) => /^([=!]=|(NOT )?IN)$/.test(operator)))
       for (const value of values.filter((each) => typeof each === 'string')) {
-        const twin = named.find((decision) => decision.toLowerCase() === value.toLowerCase());
+        const twin = named.find((decision) => isFormOf(value, decision));
         if (path === 'escalation.outcome' && !EscalationOutcome.safeParse(value).success)
           never(
             `"${value}" is not an outcome: those are ${EscalationOutcome.options.join(', ')}.`,
@@ -73,7 +87,7 @@ function checkConditions(agent: Agent, report: Report): void {
               `For a reviewer's answer, test escalation.decision.`,
           );
         else if (path === 'escalation.decision' && twin && !named.includes(value))
-          never(`Reviewers are offered "${twin}", and letter case counts.`, `Write "${twin}".`);
+          never(`Reviewers are offered "${twin}", and only the very same text matches.`, `Write "${twin}".`);
       }
   }
 }

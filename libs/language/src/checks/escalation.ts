@@ -26,6 +26,15 @@ function checkSettings(program: Program, report: Report): void {
   }
 }
 
+function warnPostAgent(range: Range, hint: string, report: Report): void {
+  report.warn(
+    'POST_AGENT_UNSET',
+    range,
+    'With no post_agent, the conversation ends when the person leaves.',
+    hint,
+  );
+}
+
 function checkRoute(program: Program, route: DeskRoute, report: Report): void {
   const defaults = program.settings.escalation;
   const isForVoice = route.when?.reads.includes('system.isVoice');
@@ -37,13 +46,8 @@ function checkRoute(program: Program, route: DeskRoute, report: Report): void {
       'This route has no connection, so it opens a task and reaches no desk.',
       'Add a connection here, or set escalation.connection in handback.yaml.',
     );
-  if (route.connection && !route.postAgent && !defaults.post_agent)
-    report.warn(
-      'POST_AGENT_UNSET',
-      route.range,
-      'With no post_agent, the conversation ends when the person leaves.',
-      'Write post_agent: return or post_agent: end.',
-    );
+  if ((route.connection ?? defaults.connection) && !route.postAgent && !defaults.post_agent)
+    warnPostAgent(route.range, 'Write post_agent: return or post_agent: end.', report);
 }
 
 function checkReach({ settings }: Program, agent: Agent, escalation: Escalation, report: Report): void {
@@ -109,6 +113,9 @@ export function checkEscalation(program: Program, agent: Agent, report: Report):
   if (!escalation) return;
   checkReach(program, agent, escalation, report);
   if (escalation.connectorAction) checkConnectorAction(agent, escalation.connectorAction, report);
+  const usual = program.settings.escalation;
+  if (!escalation.routes && !escalation.pauses && usual.connection && !usual.post_agent)
+    warnPostAgent(escalation.range, 'Set escalation.post_agent to return or end in handback.yaml.', report);
   for (const route of escalation.routes ?? []) checkRoute(program, route, report);
   for (const { target } of escalation.onHumanComplete)
     if (target && !program.agents.has(target.text))

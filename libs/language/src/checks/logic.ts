@@ -19,6 +19,10 @@ export const joinedBy = (operator: 'AND' | 'OR', ast: Ast): Ast[] =>
 
 export const literalOf = (ast: Ast): Known => (ast.type === 'literal' ? { value: ast.value } : 'set');
 
+/** A value that is written out in full: no template, and not `null`. */
+export const constantOf = (ast: Ast): Value | undefined =>
+  ast.type === 'literal' && ast.value !== null && !String(ast.value).includes('{{') ? ast.value : undefined;
+
 /** Whether a condition holds, given what is known. Undefined where that does not settle it. */
 export function verdictOf(ast: Ast, know: (path: string) => Known | undefined): boolean | undefined {
   if (ast.type === 'binary' && (ast.operator === 'AND' || ast.operator === 'OR')) {

@@ -1,4 +1,4 @@
-import { actionsOf } from '../actions';
+import { assignmentsOf } from '../actions';
 import type { Agent } from '../agent';
 import type { Name, Report } from '../diagnostic';
 import { nodesOf } from '../expressions/ast';
@@ -11,7 +11,7 @@ import type { Completion } from '../sections/complete';
 import type { FieldType } from '../sections/gather';
 import type { Pair } from '../source/scalars';
 import { assignedIn, derived, fieldsOf, persistentAt } from '../variables';
-import { isOfMessage, UNSET, verdictOf } from './logic';
+import { constantOf, isOfMessage, UNSET, verdictOf } from './logic';
 import { finishWithout, namesRoot } from './paths';
 import { namesRead } from './unset';
 import { givenTo, mayHold } from './writes';
@@ -41,16 +41,9 @@ function kindOf(agent: Agent, path: string): string | undefined {
   const type = [...session, ...persistent].find(({ name }) => name.text === path)?.type?.toLowerCase();
   if (type) return Object.hasOwn(KINDS, type) ? KINDS[type as keyof typeof KINDS] : undefined;
   const kinds = new Set(
-    [
-      ...agent.completions.flatMap(({ set }) => set),
-      ...actionsOf(agent).flatMap((action) => (action.type === 'set' ? action.assignments : [])),
-    ]
+    assignmentsOf(agent)
       .filter(({ target }) => target.text === path)
-      .map(({ value: { ast } }) =>
-        ast.type === 'literal' && ast.value !== null && !String(ast.value).includes('{{')
-          ? KINDS[typeof ast.value as 'string' | 'number' | 'boolean']
-          : undefined,
-      ),
+      .map(({ value }) => KINDS[typeof constantOf(value.ast) as 'string' | 'number' | 'boolean']),
   );
   return kinds.size === 1 ? [...kinds][0] : undefined;
 }

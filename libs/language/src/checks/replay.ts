@@ -10,7 +10,7 @@ import type { Route } from '../sections/handoff';
 import { assignedIn, derived, fieldsOf, persistentAt } from '../variables';
 import { implies, isOfMessage, joinedBy, literalOf, UNSET, verdictOf, type Known } from './logic';
 import { canComplete } from './paths';
-import { returnedUnmapped } from './writes';
+import { constantsIn, returnedUnmapped } from './writes';
 
 /** The routes that fire by their own condition. One that an action names is taken from there. */
 const selfFiring = derived((agent: Agent): (Route & { when: Condition })[] => {
@@ -22,22 +22,20 @@ const selfFiring = derived((agent: Agent): (Route & { when: Condition })[] => {
   );
 });
 
-/** What a route's return leaves in the parent's variables. */
-function effectsOf(program: Program, parent: Agent, { to, onReturn }: Route): Map<string, Known> {
+/** What a route's return may leave in the parent's variables. */
+function effectsOf(program: Program, parent: Agent, { to, onReturn }: Route): Map<string, Known[]> {
+  const child = program.agents.get(to.text);
   const handler = parent.returnHandlers.find(({ name }) => name.text === onReturn?.handler?.text);
-  const mapped =
-    onReturn?.map?.map(({ right }) => right) ?? returnedUnmapped(program, program.agents.get(to.text));
-  return new Map([
-    ...[...(handler?.clear ?? []), ...(onReturn?.clear ?? [])].map(({ text }): [string, Known] => [
-      text,
-      UNSET,
-    ]),
-    ...mapped.map(({ text }): [string, Known] => [text, 'set']),
-    ...(onReturn?.set ?? []).map(({ target, value }): [string, Known] => [
-      target.text,
-      value.reads.length ? 'set' : literalOf(value.ast),
-    ]),
-  ]);
+  const effects = new Map<string, Known[]>();
+  for (const { text } of [...(handler?.clear ?? []), ...(onReturn?.clear ?? [])]) effects.set(text, [UNSET]);
+  for (const { text } of onReturn?.map ? [] : returnedUnmapped(program, child)) effects.set(text, ['set']);
+  for (const { left, right } of onReturn?.map ?? []) {
+    const constants = child && !effects.has(right.text) ? constantsIn(program, child, left.text) : undefined;
+    effects.set(right.text, constants?.map((value) => ({ value })) ?? ['set']);
+  }
+  for (const { target, value } of onReturn?.set ?? [])
+    effects.set(target.text, [value.reads.length ? 'set' : literalOf(value.ast)]);
+  return effects;
 }
 
 /** The roots that an agent writes in other ways than by a route's return. */
@@ -77,8 +75,16 @@ function checkGate(
   const effects = effectsOf(program, parent, route);
   const isTouched = (path: string): boolean =>
     [...effects.keys()].some((target) => isWithin(path, target) || isWithin(target, path));
-  const stillHolds = (part: Ast): boolean =>
-    !pathsOf(part).some(isTouched) || verdictOf(part, (path) => effects.get(path)) === true;
+  // One side of an OR that the return cannot change is enough to go round again.
+  const stillHolds = (part: Ast): boolean => {
+    if (part.type === 'binary' && part.operator === 'OR')
+      return joinedBy('OR', part).some((side) => joinedBy('AND', side).every(stillHolds));
+    const touched = pathsOf(part).find(isTouched);
+    if (touched === undefined) return true;
+    const holdsAt = (known: Known): boolean =>
+      verdictOf(part, (path) => (path === touched ? known : undefined)) === true;
+    return effects.get(touched)?.every(holdsAt) ?? false;
+  };
   if (!parts.every(stillHolds)) return;
   const takesOver = [
     ...parent.routes.slice(0, parent.routes.indexOf(route)).map((earlier) => earlier.when?.test),
@@ -86,12 +92,20 @@ function checkGate(
     ...(replays ? [] : parent.completions.map((completion) => completion.when)),
   ];
   if (takesOver.some((test) => test?.reads.some(isTouched))) return;
+  const left = state.flatMap((path) => {
+    const values = (effects.get(path) ?? []).flatMap((known) =>
+      known === 'set' || known === UNSET ? [] : JSON.stringify(known.value),
+    );
+    return values.length ? `The return sets ${path} to ${[...new Set(values)].join(' or ')}. ` : [];
+  });
+  const untouched = state.filter((path) => !isTouched(path));
+  const stuck = untouched.length ? untouched : paths.some(isOfMessage) && !left.length ? [] : state;
   report.warn(
     'RETURN_GATE_NEVER_OPENS',
     when.range,
     `This still holds after ${to.text} returns, so the ${replays ? 'replayed' : 'next'} message goes to ${to.text} again.`,
-    state.length
-      ? `Change ${state.join(' or ')} with a map or a set under ON_RETURN.`
+    stuck.length
+      ? `${left.join('')}Change ${stuck.join(' or ')} with a map or a set under ON_RETURN.`
       : 'Use action: continue, or also test a variable that the return sets.',
   );
 }

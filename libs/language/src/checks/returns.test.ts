@@ -78,6 +78,16 @@ const routes = (...conditions) => [
   ONWARD,
   conditions.map((when) => ONWARD.replace('intent.category == "post"', when)).join(''),
 ];
+const reporting = (...values) => [
+  GATE,
+  'WHEN: state != "done"',
+  'kilos}',
+  'kilos, result: state}',
+  '- kilos',
+  '- state\n    - kilos',
+  FINISH,
+  `COMPLETE:\n${values.map((value, at) => `  - WHEN: weight > ${9 - at}\n    SET: result = ${value}\n`).join('')}`,
+];
 const lastStep = (lines) => ['    THEN: COMPLETE', `${lines}\n    THEN: COMPLETE`];
 
 it('has nothing to say of a sound project, even when strict', () => expect(edited([])).toEqual([]));
@@ -111,6 +121,8 @@ it.each([
   ['RETURN_GATE_NEVER_OPENS', 'a gate on the intent alone', [GATE, 'WHEN: intent.category == "track"']],
   ['RETURN_GATE_NEVER_OPENS', 'a gate in plain words', [GATE, 'WHEN: "the parcel is heavy"']],
   ['RETURN_GATE_NEVER_OPENS', 'a gate that the map keeps shut', [GATE, 'WHEN: kilos IS SET']],
+  ['RETURN_GATE_NEVER_OPENS', 'one side of an OR', [GATE, `${GATE} OR intent.category == "track"`]],
+  ['RETURN_GATE_NEVER_OPENS', 'a word that the child never sets', reporting('"Done"')],
   [
     'RETURN_GATE_NEVER_OPENS',
     'a set of the wrong value',
@@ -187,6 +199,9 @@ it.each([
     'a gate on the intent, under continue',
     [GATE, 'WHEN: intent.category == "track"', 'resume_intent', 'continue'],
   ],
+  ['a gate that one of two results opens', reporting('"heavy"', '"done"')],
+  ['a gate on a result that is worked out', reporting('"heavy"', 'LOWER("Done")')],
+  ['an OR whose sides the return both settles', [GATE, `${GATE} OR kilos <= 0`]],
   ['a narrower route that comes first', routes('kilos > 20', 'kilos > 5')],
   ['bounds that meet', routes('kilos > 5', 'kilos >= 5')],
   ['a step whose field is passed in', lastStep('    GATHER:\n      - load: required\n        type: number')],
@@ -265,6 +280,12 @@ describe('people', () => {
       finishing('pin IS SET AND escalation.outcome == "approved"'),
     ],
     ['DECISION_NEVER_MATCHES', 'another letter case', finishing('escalation.decision == "Approved"')],
+    ['DECISION_NEVER_MATCHES', 'another form of the word', finishing('escalation.decision == "approve"')],
+    [
+      'REVIEWER_DECISION_IGNORED',
+      'a test of the outcome alone',
+      `${review(YES)}COMPLETE:\n  - WHEN: escalation.outcome == "resolved"`,
+    ],
     ['DECISION_NEVER_MATCHES', 'an unknown member', finishing('escalation.status == "resolved"')],
     ['UNKNOWN_VARIABLE', 'a bare decision', finishing('decision == "approved"')],
     ['SENSITIVE_VALUE_LEAVES', 'context_for_human', `${DESK}  context_for_human: [pin]`],
@@ -275,6 +296,12 @@ describe('people', () => {
       'HANDOFF:\n  - TO: Bank\n    LOCATION: remote\n    ENDPOINT: "https://bank.example"\n    HISTORY: none\n    PASS: [pin]',
     ],
     ['SENSITIVE_VALUE_LEAVES', 'a copy in a query', calling('GET', 'verify')],
+    ['SENSITIVE_VALUE_LEAVES', 'a variable in a path', calling('POST', 'verify/{{session.pin}}')],
+    [
+      'SENSITIVE_VALUE_LEAVES',
+      'an argument that is filled from its field',
+      calling('GET', 'verify').replace('code:', 'pin:').replace('(copy)', ''),
+    ],
     ['SENSITIVE_VALUE_LEAVES', 'a copy in a path', calling('POST', 'verify/{code}')],
   ])('reports %s for %s', (code, _, text) => expect(found(text)).toEqual([code]));
 
@@ -285,6 +312,7 @@ describe('people', () => {
       'a decision that a condition reads',
       `${review(YES)}COMPLETE:\n  - WHEN: escalation.decision == "approved"`,
     ],
+    ['a decision that reviewers type in', finishing('escalation.decision == "unapproved"')],
     ['a sensitive value in a body', calling('POST', 'verify')],
   ])('raises no alarm for %s', (_, text) => expect(found(text)).toEqual([]));
 });

@@ -1,4 +1,4 @@
-import { actionsOf } from '../actions';
+import { actionsOf, assignmentsOf } from '../actions';
 import type { Agent } from '../agent';
 import type { Name, Report } from '../diagnostic';
 import { sourcesOf } from '../expressions/analysis';
@@ -7,6 +7,8 @@ import { isWithin } from '../names';
 import type { Program } from '../program';
 import { pathsRead, readingsIn } from '../reads';
 import { isSafeMethod, type HttpBinding } from '../tools/binding';
+import { isRequired, type Parameter } from '../tools/parameters';
+import type { Placeholder } from '../tools/pattern';
 import type { Tool } from '../tools/tool';
 import { derived, fieldsOf } from '../variables';
 
@@ -23,14 +25,10 @@ const sensitiveIn = derived((program: Program): Map<string, Set<string>> => {
   };
   const queue: [agent: string, path: string][] = [];
   for (const agent of program.agents.values()) {
-    const { name, memory, routes, delegates, completions } = agent;
+    const { name, memory, routes, delegates } = agent;
     for (const variable of [...fieldsOf(agent), ...memory.session, ...memory.persistent])
       if (variable.masking) queue.push([name.text, variable.name.text]);
-    const assignments = [
-      ...completions.flatMap(({ set }) => set),
-      ...actionsOf(agent).flatMap((action) => (action.type === 'set' ? action.assignments : [])),
-    ];
-    for (const { target, value } of assignments)
+    for (const { target, value } of assignmentsOf(agent))
       for (const from of sourcesOf(value)) copy(name, from, name, target);
     for (const { to, pass, onReturn } of routes) {
       for (const passed of pass) copy(name, passed.text, to, passed);
@@ -51,28 +49,43 @@ const sensitiveIn = derived((program: Program): Map<string, Set<string>> => {
   return found;
 });
 
-function isInAddress({ method, endpoint, query, headers }: HttpBinding, parameter: string): boolean {
-  const uses = (patterns: HttpBinding['endpoint'][]): boolean =>
-    patterns.some(({ parts }) =>
-      parts.some(
-        (part) => typeof part === 'object' && 'argument' in part && isWithin(part.argument, parameter),
-      ),
-    );
-  return (
-    uses([endpoint, ...query.map(([, value]) => value)]) ||
-    (isSafeMethod(method) && !uses(headers.map(([, value]) => value)))
-  );
+const placeholdersIn = (patterns: HttpBinding['endpoint'][]): Placeholder[] =>
+  patterns.flatMap(({ parts }) => parts.filter((part) => typeof part === 'object'));
+
+const takes = (placeholders: Placeholder[], { name }: Parameter): boolean =>
+  placeholders.some((part) => 'argument' in part && isWithin(part.argument, name.text));
+
+/** The paths that an argument comes from. With no call, it is a model that calls the tool. */
+function sourcesFor(agent: Agent, tool: Tool, parameter: Parameter, call?: Call): Name[] {
+  const { name, source, from = name.text, computed } = parameter;
+  const at = (text: string): Name => ({ text, range: (call?.tool ?? name).range });
+  if (computed) return sourcesOf(computed).map((path) => at(path.replace(/^context\./, '')));
+  if (source) return source === 'runtime' || source === 'system' ? [at(from)] : [];
+  const value =
+    call?.args.find(({ target }) => target.text === name.text)?.value ??
+    call?.positional[tool.parameters.indexOf(parameter)];
+  if (value) return sourcesOf(value).map((text) => ({ text, range: value.range }));
+  const isGathered = isRequired(parameter) && fieldsOf(agent).some((field) => field.name.text === name.text);
+  return isGathered ? [at(name.text)] : [];
 }
 
 /** The paths that a call puts in its tool's URL. */
-function sentInAddress({ binding, parameters }: Tool, { args, positional }: Call): Name[] {
+function sentInAddress(agent: Agent, tool: Tool, call?: Call): Name[] {
+  const { binding, parameters, name } = tool;
   if (binding?.type !== 'http') return [];
-  return parameters.flatMap(({ name }, at) => {
-    const value = args.find(({ target }) => target.text === name.text)?.value ?? positional[at];
-    return value && isInAddress(binding, name.text)
-      ? sourcesOf(value).map((text) => ({ text, range: value.range }))
-      : [];
+  const address = placeholdersIn([binding.endpoint, ...binding.query.map(([, value]) => value)]);
+  const headers = placeholdersIn(binding.headers.map(([, value]) => value));
+  const variables = address.flatMap((part) => {
+    if ('variable' in part) return part.variable;
+    const isVariable = 'bare' in part && !parameters.some((parameter) => takes([part], parameter));
+    return isVariable ? part.argument : [];
   });
+  return [
+    ...variables.map((text) => ({ text, range: (call?.tool ?? name).range })),
+    ...parameters
+      .filter((each) => takes(address, each) || (isSafeMethod(binding.method) && !takes(headers, each)))
+      .flatMap((parameter) => sourcesFor(agent, tool, parameter, call)),
+  ];
 }
 
 export function checkSensitive(program: Program, agent: Agent, report: Report): void {
@@ -105,13 +118,15 @@ export function checkSensitive(program: Program, agent: Agent, report: Report): 
       input.map(({ right }) => right),
       `the remote agent ${to.text}`,
     );
-  for (const call of actionsOf(agent).filter((action) => action.type === 'call')) {
-    const tool = tools.get(call.tool.text);
-    for (const { text, range } of tool ? among(sentInAddress(tool, call)) : [])
+  const calls = actionsOf(agent).filter((action) => action.type === 'call');
+  for (const [name, tool] of tools) {
+    const written = calls.filter((call) => call.tool.text === name);
+    const sent = (written.length ? written : [undefined]).flatMap((call) => sentInAddress(agent, tool, call));
+    for (const { text, range } of among(sent))
       report.warn(
         'SENSITIVE_VALUE_LEAVES',
         range,
-        `"${text}" is sensitive, and ${call.tool.text} puts it in a URL, which servers and proxies log.`,
+        `"${text}" is sensitive, and ${name} puts it in a URL, which servers and proxies log.`,
         'Send it in the body of a POST.',
       );
   }

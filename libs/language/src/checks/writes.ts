@@ -1,12 +1,14 @@
-import { actionsOf, delegatesOf } from '../actions';
+import { actionsOf, assignmentsOf, delegatesOf } from '../actions';
 import type { Agent } from '../agent';
 import { didYouMean, type Name, type Report } from '../diagnostic';
+import type { Value } from '../expressions/values';
 import { stepsOf } from '../flow/flow';
 import { reservationOf, rootOf } from '../names';
 import type { Program } from '../program';
 import type { Pair } from '../source/scalars';
 import type { Schema } from '../tools/types';
 import { assignedIn, declaredIn, derived, fieldsOf, persistentAt, unwritable } from '../variables';
+import { constantOf } from './logic';
 
 /** `reserved` is how to report a name that the runtime uses: a return may not target one, and a plain SET should not. */
 export function checkTarget(
@@ -90,19 +92,44 @@ const spreadResults = derived((agent: Agent): (Schema | undefined)[] =>
   ),
 );
 
-const writtenIn = derived((agent: Agent): ReadonlySet<string> => {
-  const fields = [...fieldsOf(agent), ...agent.constraints.flatMap(({ onFail }) => onFail.collect)];
-  return new Set([
-    ...[...fields.map(({ name }) => name), ...assignedIn(agent)].map(({ text }) => rootOf(text)),
-    ...spreadResults(agent).flatMap((schema) => Object.keys(schema?.properties ?? {})),
-  ]);
-});
+const collectedIn = (agent: Agent): Name[] =>
+  [...fieldsOf(agent), ...agent.constraints.flatMap(({ onFail }) => onFail.collect)].map(({ name }) => name);
+
+const writtenIn = derived(
+  (agent: Agent): ReadonlySet<string> =>
+    new Set([
+      ...[...collectedIn(agent), ...assignedIn(agent)].map(({ text }) => rootOf(text)),
+      ...spreadResults(agent).flatMap((schema) => Object.keys(schema?.properties ?? {})),
+    ]),
+);
 
 /** A result whose fields are not declared may set any variable. */
+const isSpreadTo = (agent: Agent, root: string): boolean =>
+  spreadResults(agent).some((schema) =>
+    schema?.properties ? Object.hasOwn(schema.properties, root) : (schema?.type ?? 'object') === 'object',
+  );
+
 const isWritten = (program: Program, agent: Agent, root: string): boolean =>
-  writtenIn(agent).has(root) ||
-  givenTo(program, agent).has(root) ||
-  spreadResults(agent).some((schema) => !schema?.properties && (schema?.type ?? 'object') === 'object');
+  writtenIn(agent).has(root) || givenTo(program, agent).has(root) || isSpreadTo(agent, root);
+
+/** Every value that a variable can have, where nothing but `SET`s of constants writes it. */
+export function constantsIn(program: Program, agent: Agent, path: string): Value[] | undefined {
+  const root = rootOf(path);
+  const sets = assignmentsOf(agent).filter(({ target }) => target.text === path);
+  const isWrittenOtherwise =
+    [
+      ...collectedIn(agent),
+      ...assignedIn(agent).filter((name) => !sets.some(({ target }) => target === name)),
+    ].some(({ text }) => rootOf(text) === root) ||
+    givenTo(program, agent).has(root) ||
+    isSpreadTo(agent, root) ||
+    persistentAt(agent, path);
+  const initial = agent.memory.session.flatMap(({ name, initial }) => (name.text === root && initial) || []);
+  const values = [...sets.map(({ value }) => value), ...initial].map(({ ast }) => constantOf(ast));
+  return sets.length && !isWrittenOtherwise && values.every((value) => value !== undefined)
+    ? values
+    : undefined;
+}
 
 const declaredRoots = derived((agent: Agent) => new Set([...declaredIn(agent)].map(rootOf)));
 

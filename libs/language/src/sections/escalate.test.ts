@@ -45,6 +45,8 @@ it('refuses an unknown connection only once the project configures some', () => 
 
 it('warns that a route with no post_agent ends the conversation', () => {
   expect(check(route(''), '').codes).toEqual(['POST_AGENT_UNSET']);
+  for (const section of ['routing:\n  queue: a', trigger('')])
+    expect(check(section, 'escalation: { connection: desk }').codes).toEqual(['POST_AGENT_UNSET']);
 });
 
 it.each([
