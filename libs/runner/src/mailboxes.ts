@@ -1,4 +1,4 @@
-import type { Acceptance, Adapters, Offer, Operation, Run } from '@handback/store';
+import type { Acceptance, Adapters, Offer, Operation, Packed, Run } from '@handback/store';
 import type { Vault } from './vault';
 
 /** Of a message or a `reason`, a server logs only the first line. What another system said belongs after it. */
@@ -19,14 +19,31 @@ export interface Ground extends Adapters {
 /** The bus queue on which a kind of run is called. */
 export const dueQueue = (kind: string): string => `${kind}.due`;
 
-/** An input is stored with the time of its acceptance, which is "now" for its turn however often that is run. */
-export const packInput = ({ vault, now }: Ground, input?: unknown): string =>
-  `${now()} ${input === undefined ? '' : vault.seal(input)}`;
+/** An input with the time of its acceptance, which is "now" for its turn however often that is run. As text it is sealed. */
+class Stamped implements Packed {
+  readonly at: number;
+  readonly json: string;
 
-export function unpackInput<Input>({ vault }: Ground, packed: string): { at: number; input?: Input } {
-  const space = packed.indexOf(' ');
-  const sealed = packed.slice(space + 1);
-  return { at: Number(packed.slice(0, space)), input: sealed ? vault.open<Input>(sealed) : undefined };
+  constructor(
+    private readonly ground: Ground,
+    input: unknown,
+  ) {
+    this.at = ground.now();
+    this.json = JSON.stringify(input) ?? '';
+  }
+
+  toString(): string {
+    return `${this.at} ${this.json && this.ground.vault.sealJson(this.json)}`;
+  }
+}
+
+export const packInput = (ground: Ground, input?: unknown): string => String(new Stamped(ground, input));
+
+export function unpackInput<Input>({ vault }: Ground, packed: Packed): { at: number; input?: Input } {
+  if (packed instanceof Stamped)
+    return { at: packed.at, input: packed.json ? JSON.parse(packed.json) : undefined };
+  const [at, sealed] = String(packed).split(' ');
+  return { at: Number(at), input: sealed ? vault.open<Input>(sealed) : undefined };
 }
 
 /** Accepts an input from outside, and calls the run's service to it. */
@@ -37,7 +54,7 @@ export async function deliver(
   offer: Omit<Offer, 'input' | 'now' | 'call'>,
 ): Promise<Acceptance> {
   return ground.store.accept(run, {
-    input: packInput(ground, input),
+    input: new Stamped(ground, input),
     now: ground.now(),
     call: () => ground.bus.call(dueQueue(run.kind), run.id),
     ...offer,

@@ -32,11 +32,15 @@ export class Vault {
   }
 
   seal(value: unknown): string {
+    return this.sealJson(JSON.stringify(value ?? null));
+  }
+
+  sealJson(json: string): string {
     if (!this.ivs.length) this.ivs = randomBytes(IV_BYTES * IVS_PER_DRAW);
     const iv = this.ivs.subarray(0, IV_BYTES);
     this.ivs = this.ivs.subarray(IV_BYTES);
     const cipher = createCipheriv('aes-256-gcm', this.sealing, iv);
-    return `${this.keyId}.${Buffer.concat([iv, cipher.update(JSON.stringify(value ?? null)), cipher.final(), cipher.getAuthTag()]).toString('base64')}`;
+    return `${this.keyId}.${Buffer.concat([iv, cipher.update(json), cipher.final(), cipher.getAuthTag()]).toString('base64')}`;
   }
 
   open<T>(sealed: string): T {

@@ -23,8 +23,13 @@ export type Operation =
   | [op: 'erase', kind: string, id: string]
   | [op: 'announce', channel: string, message: string];
 
+/** An input is turned into text only to be kept. One that is claimed before then comes back as it came. */
+export interface Packed {
+  toString(): string;
+}
+
 export interface Offer {
-  input: string;
+  input: Packed;
   now: number;
   /** Whether a run that does not exist is started. */
   create: boolean;
@@ -49,7 +54,7 @@ export interface Lease {
 export interface Claim {
   /** The input's place in the mailbox, from 1. */
   seq: number;
-  input: string;
+  input: Packed;
   state?: string;
   /** Claims of this input since it last made progress, this one included. */
   claims: number;
@@ -71,7 +76,7 @@ export interface Commit {
 
 export type Committed =
   /** `lost`: the lease has passed on, and nothing was written. `due`: released, with work that can be claimed at once. */
-  { status: 'lost' | 'kept' | 'released' | 'due' } | { status: 'next'; input: string };
+  { status: 'lost' | 'kept' | 'released' | 'due' } | { status: 'next'; input: Packed };
 
 export interface Scored {
   member: string;

@@ -69,7 +69,16 @@ export class RedisStore implements Store {
   }
 
   async accept({ kind, id }: Run, { input, now, create, maxDepth, once, call }: Offer): Promise<Acceptance> {
-    const args = [kind, id, input, now, create ? 1 : '', maxDepth, once?.key ?? '', once?.fingerprint ?? ''];
+    const args = [
+      kind,
+      id,
+      String(input),
+      now,
+      create ? 1 : '',
+      maxDepth,
+      once?.key ?? '',
+      once?.fingerprint ?? '',
+    ];
     const [status, seq, detail] = (await this.scripts.run_accept(this.shardOf(id), args)) as [
       Acceptance['status'],
       number,

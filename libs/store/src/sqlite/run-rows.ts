@@ -1,4 +1,4 @@
-import type { Run } from '../store';
+import type { Packed, Run } from '../store';
 import type { Database } from './database';
 
 /** What may change of a run, in the order of the table's columns. */
@@ -38,7 +38,7 @@ export interface RunRow extends Run {
   filled: boolean;
   journal: boolean;
   /** The inputs that this transaction added, by their place. */
-  fresh: Map<number, string>;
+  fresh: Map<number, Packed>;
   changed: boolean;
 }
 
@@ -110,7 +110,7 @@ export class RunRows {
     return (row.run ??= Number(this.db.run(INSERT, row.kind, row.id, ...columnsOf(row)).lastInsertRowid));
   }
 
-  inputAt({ fresh, run = 0 }: RunRow, seq: number): string {
+  inputAt({ fresh, run = 0 }: RunRow, seq: number): Packed {
     return (
       fresh.get(seq) ??
       this.db.row<[string]>('SELECT input FROM inputs WHERE run = ? AND seq = ?', run, seq)?.[0] ??
@@ -135,7 +135,7 @@ export class RunRows {
       if (row.run !== undefined && row.changed) this.db.run(UPDATE, ...columnsOf(row), row.run);
       const run = this.numberOf(row);
       for (const [seq, input] of row.fresh)
-        this.db.run('INSERT INTO inputs VALUES (?, ?, ?)', run, seq, input);
+        this.db.run('INSERT INTO inputs VALUES (?, ?, ?)', run, seq, String(input));
     }
   }
 }
