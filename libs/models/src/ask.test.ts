@@ -1,6 +1,6 @@
 import { Settings } from '@handback/contracts';
 import { checkProject } from '@handback/language';
-import { eventually, useModelServer } from '@handback/testing';
+import { eventually, RecordingServer, useModelServer } from '@handback/testing';
 import { parse } from 'yaml';
 import { ask } from './ask';
 
@@ -150,6 +150,48 @@ it('marks the prefix for Anthropic to cache, and tells OpenAI not to keep the co
     thinking: { type: 'enabled', budget_tokens: 2000 },
   });
   expect(model.requests[1].body.store).toBe(false);
+});
+
+it('asks OpenAI for no summary of its reasoning', async () => {
+  model.will('Hi');
+  await connect({ provider: 'openai', name: 'gpt-5' })({ execution: ['reasoning_effort: low'] });
+  expect(model.requests[0].body.reasoning).toEqual({ effort: 'low' });
+});
+
+describe('an answer that the scripted model cannot give', () => {
+  const server = new RecordingServer();
+
+  it("is OpenAI's final JSON, without the draft before it", async () => {
+    const message = (phase, text) => ({
+      type: 'message',
+      id: phase,
+      role: 'assistant',
+      phase,
+      content: [{ type: 'output_text', text, annotations: [] }],
+    });
+    const output = [message('commentary', '{"n":1}'), message('final_answer', '{"n":2}')];
+    server.answer({ body: { id: 'resp_1', output, usage: { input_tokens: 1, output_tokens: 1 } } });
+    const { reply } = await connect({ provider: 'openai', base_url: server.url })({
+      schema: { type: 'object' },
+    });
+    expect(reply.text).toBe('{"n":2}');
+  });
+
+  it.each([
+    ['rate_limit_error', 'rate_limit'],
+    ['invalid_request_error', 'refused'],
+    ['overloaded_error', 'unavailable'],
+  ])('fails by its cause when a stream ends in %s', async (type, failure) => {
+    const events = [
+      { type: 'message_start', message: { id: 'msg_1', usage: { input_tokens: 1 } } },
+      { type: 'content_block_start', index: 0, content_block: { type: 'text', text: '' } },
+      { type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: 'So' } },
+      { type: 'error', error: { type, message: 'No more.' } },
+    ];
+    server.answer({ body: events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('') });
+    const { attempts } = await connect({ provider: 'anthropic', base_url: server.url, retries: 0 }, true)();
+    expect(attempts).toMatchObject([{ failure, error: 'No more.' }]);
+  });
 });
 
 describe.each(FORMS)('a %s reply', (_, streams) => {

@@ -52,10 +52,8 @@ interface Known {
 const knownIn = derived<ModelSettings, Map<string, Known>>(() => new Map());
 
 function knownOf(settings: ModelSettings, written: ModelEndpoint): Known {
-  const known = knownIn(settings);
   const key = `${written.provider} ${written.base_url} ${written.name} ${written.api_key}`;
-  if (!known.has(key)) known.set(key, { written, breaker: new Breaker() });
-  return known.get(key) as Known;
+  return knownIn(settings).getOrInsertComputed(key, () => ({ written, breaker: new Breaker() }));
 }
 
 /** The agent's model, the agent's fallback on the same server, then the project's fallback. */
@@ -70,12 +68,11 @@ const isMalformed = (error: unknown): boolean =>
   [JSONParseError, TypeValidationError, InvalidResponseDataError].some((kind) => kind.isInstance(error));
 
 function failureOf(error: unknown): ModelFailure {
-  if (APICallError.isInstance(error)) {
-    if (error.statusCode === 429) return 'rate_limit';
-    if (error.statusCode === 200 && isMalformed(error.cause)) return 'malformed';
-    return error.isRetryable || (error.statusCode ?? 0) < 400 ? 'unavailable' : 'refused';
-  }
-  return isMalformed(error) ? 'malformed' : 'unavailable';
+  // An error within a stream has these too, though it is no APICallError.
+  const { statusCode = 0, isRetryable, cause } = (error ?? {}) as Partial<APICallError>;
+  if (statusCode === 429) return 'rate_limit';
+  if (isMalformed(statusCode === 200 ? cause : error)) return 'malformed';
+  return isRetryable || statusCode < 400 ? 'unavailable' : 'refused';
 }
 
 function backoffOf(error: unknown, retry: number): number {

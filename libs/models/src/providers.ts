@@ -44,8 +44,8 @@ export function providerOptionsOf(
 ): Call['providerOptions'] {
   switch (provider) {
     case 'openai':
-      // OpenAI keeps a response unless it is told not to.
-      return { openai: { store: false, reasoningEffort, textVerbosity } };
+      // OpenAI keeps a response unless it is told not to. The SDK asks for a summary of the reasoning, which nobody reads.
+      return { openai: { store: false, reasoningSummary: null, reasoningEffort, textVerbosity } };
     case 'anthropic':
       return {
         anthropic: {

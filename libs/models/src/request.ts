@@ -10,7 +10,8 @@ const STRAY_THINKING = /^[^]*<\/think>|<think>[^]*/g;
 /** The model answered, and the answer is of no use. */
 export class Malformed extends Error {}
 
-type Answer = Pick<Generated, 'content' | 'warnings'> & Partial<Pick<Generated, 'usage' | 'finishReason'>>;
+type Answer = Pick<Generated, 'content' | 'warnings'> &
+  Partial<Pick<Generated, 'usage' | 'finishReason' | 'structuredOutputText'>>;
 type Passage = Generated['content'][number] & { type: 'text' | 'reasoning' };
 
 function refuseEndless({ length }: string): void {
@@ -102,7 +103,10 @@ export async function request(model: Model, call: Call, { onText, onUsage }: Lis
   if (unified === 'error' || unified === 'interrupted') throw new Malformed('The reply was cut off.');
 
   const parts = partsOf(answer);
-  const written = answer.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  // JSON may come after drafts of it.
+  const written =
+    answer.structuredOutputText ??
+    answer.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
   refuseEndless(written);
   const text = written.replace(STRAY_THINKING, '').trim();
   const toolCalls = parts.flatMap((part) =>
