@@ -348,6 +348,22 @@ describe("MCP, against the protocol's reference server", () => {
     ).toMatchObject({ error: { message: expect.stringContaining('ENOENT') } });
   });
 
+  it.each([
+    [{ status: 401 }, 'auth_failure'],
+    [{ status: 403, headers: { 'www-authenticate': 'Bearer error="insufficient_scope"' } }, 'auth_failure'],
+    [{ status: 429 }, 'rate_limit'],
+    [{ headers: { 'content-type': 'text/html' } }, 'tool_error'],
+    [{ body: { jsonrpc: '2.0', id: 0, error: { code: -32603, message: 'No.' } } }, 'tool_error'],
+    ['hang', 'tool_timeout'],
+  ])('fails on the HTTP answer %j with %s', async (answer, code) => {
+    server.answer(answer);
+    const call = toolOf(
+      mcp('t()', 'echo', `timeout: ${answer === 'hang' ? 30 : 20_000}`),
+      `mcp_servers: { ref: { transport: http, url: "${server.url}" } }`,
+    );
+    expect(await call()).toMatchObject({ error: { code } });
+  });
+
   it("calls a tool over Streamable HTTP, where the tool's headers beat the server's", async () => {
     // The reference server's own HTTP entry listens on every interface, so it is hosted here, on loopback.
     const host = `

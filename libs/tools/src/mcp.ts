@@ -1,12 +1,16 @@
 import type { McpServer } from '@handback/contracts';
 import type { McpBinding, Value } from '@handback/language';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import {
+  Client,
+  InsufficientScopeError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
   StreamableHTTPClientTransport,
-  StreamableHTTPError,
-} from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ErrorCode, McpError, type CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+  type CallToolResult,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { callableUrl, Refused } from './addresses';
 import { headersOf, inLowerCase, profileNamed } from './auth';
 import { fromEnvironment } from './environment';
@@ -34,11 +38,12 @@ function valueOf({ content, structuredContent, isError }: CallToolResult, maxByt
 }
 
 function translated(error: unknown): unknown {
-  if (error instanceof StreamableHTTPError && (error.code ?? 0) >= 300)
-    return failedWith(error.code as number);
-  if (!(error instanceof McpError)) return error;
-  if (error.code === ErrorCode.RequestTimeout) return timedOut();
-  const closed = error.code === ErrorCode.ConnectionClosed;
+  if (error instanceof SdkHttpError) return failedWith(error.status);
+  if (error instanceof InsufficientScopeError) return failedWith(403);
+  // The SDK's errors have a code, by which they would pass for the network's.
+  if (!(error instanceof SdkError || error instanceof ProtocolError)) return error;
+  if (error.code === SdkErrorCode.RequestTimeout) return timedOut();
+  const closed = error.code === SdkErrorCode.ConnectionClosed;
   return new Failure({ code: closed ? 'network_error' : 'tool_error', message: error.message }, closed);
 }
 
@@ -109,18 +114,12 @@ export class McpClients {
     const server = Object.hasOwn(servers, name) && fromEnvironment(servers[name]);
     if (!server) throw misconfigured(`handback.yaml has no "${name}" under mcp_servers.`);
     const own = inputs.headers(headers);
-    return async (timeout, cancelled) => {
-      // The SDK leaves its listener on a signal, so each attempt gets one of its own.
-      const signal = AbortSignal.any([cancelled]);
+    return async (timeout, signal) => {
       const until = performance.now() + timeout;
       const use: Use = async (client) => {
         const options = { signal, timeout: Math.max(1, until - performance.now()) };
         return valueOf(
-          (await client.callTool(
-            { name: serverTool, arguments: inputs.args },
-            undefined,
-            options,
-          )) as CallToolResult,
+          await client.callTool({ name: serverTool, arguments: inputs.args }, options),
           maxBytes,
         );
       };
