@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { eventually, RecordingServer } from '@handback/testing';
 import { callableUrl, guardedLookup, isLinkLocal, isSameHost, Refused } from './addresses';
@@ -91,6 +93,20 @@ describe.each([
   it('refuses a response over the cap', async () => {
     server.answer({ body: 'x'.repeat(101) });
     await expect(request(server.url, { maxBytes: 100 })).rejects.toThrow('larger than 100 bytes');
+  });
+
+  it('offers only HTTP/1.1, where an answer that breaks off is an error', async () => {
+    let hello;
+    await using listener = createServer((socket) =>
+      socket.once('data', (bytes) => {
+        hello = bytes.toString('latin1');
+        socket.destroy();
+      }),
+    );
+    await once(listener.listen(0, '127.0.0.1'), 'listening');
+    await expect(request(`https://127.0.0.1:${listener.address().port}`)).rejects.toThrow();
+    // The list of protocols in a TLS greeting: 9 bytes, with one name of 8.
+    expect(hello).toContain('\x00\x09\x08http/1.1');
   });
 
   it('times out', async () => {

@@ -34,14 +34,20 @@ let shared: Promise<{ undici: typeof import('undici'); dispatcher: Agent }> | un
 const client = (): NonNullable<typeof shared> =>
   (shared ??= import('undici').then((undici) => ({
     undici,
-    dispatcher: new undici.Agent({ connect: { lookup: guardedLookup() }, headersTimeout: 0, bodyTimeout: 0 }),
+    dispatcher: new undici.Agent({
+      connect: { lookup: guardedLookup() },
+      // Over HTTP/2, undici takes a stream that the server cancels halfway for a whole answer.
+      allowH2: false,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    }),
   })));
 
 /** A signal that also aborts after `timeout`. */
 export function limited(signal?: AbortSignal | null, timeout?: number): AbortSignal | undefined {
   if (timeout === undefined) return signal ?? undefined;
   const expiry = new AbortController();
-  // AbortSignal.timeout can be collected before it fires when only AbortSignal.any holds it.
+  // Unlike that of AbortSignal.timeout, this error names the limit.
   setTimeout(
     () => expiry.abort(new DOMException(`No answer within ${timeout} ms.`, 'TimeoutError')),
     timeout,
