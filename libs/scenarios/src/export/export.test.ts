@@ -128,6 +128,43 @@ it('makes up answers that fit a pattern and a mask, and one that is refused', as
   expect(await roundTrip(bank, chat)).not.toMatch(/QQ|55660/);
 });
 
+it('makes up a value within the request that gave it, though a later turn took it', async () => {
+  const bank = sourcesOf(`
+    SUPERVISOR: Door
+    GOAL: "Route"
+    INTENTS:
+      refund: "The customer wants a refund."
+    HANDOFF:
+      - TO: Ask
+        WHEN: reference IS NOT SET
+        EXPECT_RETURN: true
+        ON_RETURN:
+          action: resume_intent
+      - TO: Refunds
+        WHEN: intent.category == "refund"
+
+    AGENT: Ask
+    GOAL: "Ask"
+    GATHER:
+      reference:
+    COMPLETE:
+      - WHEN: reference IS SET
+
+    AGENT: Refunds
+    GOAL: "Refund"
+    GATHER:
+      pin:
+        sensitive: true
+    COMPLETE:
+      - WHEN: pin IS SET
+        RESPOND: "Refunded."
+  `);
+  const chat = await given(bank);
+  expect(await chat.say('A refund please, my pin is 556679', 'B-1')).toContain('Refunded.');
+  const yaml = await roundTrip(bank, chat);
+  expect(yaml).toMatch(/pin: A refund please, my pin is 7391\n[^]*customer: B-1/);
+});
+
 it('replays a ticket that was opened beside the conversation, however long it took', async () => {
   const shop = sourcesOf(
     `

@@ -13,7 +13,7 @@ import { Document } from 'yaml';
 import { actionOf } from './actions';
 import { Answers, type Written } from './answers';
 import { expectationsOf } from './expectations';
-import { Placeholders } from './placeholders';
+import { messageOf, Placeholders, REDACTED } from './placeholders';
 
 /** One step, and the turns that it stands for. */
 interface Draft {
@@ -21,7 +21,6 @@ interface Draft {
   records: TurnRecord[];
 }
 
-const REDACTED = '[REDACTED]';
 const UNITS = Object.entries({ d: DAY, h: HOUR, m: MINUTE, s: SECOND });
 
 function lengthOf(seconds: number): string {
@@ -61,14 +60,22 @@ class Writer {
   constructor(
     private readonly program: Program,
     private readonly session: Session,
+    private readonly turns: [TurnRecord, Cause][],
   ) {
-    this.placeholders = new Placeholders(program, session);
+    this.placeholders = new Placeholders(
+      program,
+      session,
+      turns.map(([record]) => record),
+    );
   }
 
   private message(record: TurnRecord): unknown {
-    const text = record.said.find(({ role }) => role === 'user')?.content ?? REDACTED;
-    const placeholder = this.placeholders.of(record, text);
-    if (placeholder) this.notes.add('The placeholders are made up. Change one that an agent must recognise.');
+    const text = messageOf(record);
+    const placeholder = this.placeholders.of(record);
+    if (placeholder)
+      this.notes.add(
+        'The placeholders are made up. Change one that an agent must recognise, or whose message said more.',
+      );
     else if (/\[(REDACTED|BLOCKED)\]/.test(text))
       this.notes.add(
         `A message was kept only as ${JSON.stringify(text)}. Put something like it in its place.`,
@@ -87,11 +94,11 @@ class Writer {
     return actionOf(input);
   }
 
-  private drafts(turns: [TurnRecord, Cause][]): Draft[] {
+  private drafts(): Draft[] {
     const clock = new Clock(this.session.createdAt);
     const drafts: Draft[] = [];
     let previous = this.session.createdAt;
-    for (const [record, cause] of turns) {
+    for (const [record, cause] of this.turns) {
       if (cause.input?.type === 'connector_result') {
         addConnectorCall(drafts, cause.input.taskId, record);
         continue;
@@ -110,9 +117,9 @@ class Writer {
     return drafts;
   }
 
-  write(turns: [TurnRecord, Cause][]): string {
-    const { program, session } = this;
-    const steps = this.drafts(turns).map(({ action, records }, at, drafts) => {
+  write(): string {
+    const { program, session, turns } = this;
+    const steps = this.drafts().map(({ action, records }, at, drafts) => {
       const answers = new Answers(program, (gap) => this.notes.add(gap));
       for (const record of records) answers.add(record);
       const before = drafts[at - 1]?.records.at(-1)?.state;
@@ -155,5 +162,5 @@ export async function exportSession(runtime: Runtime, ref: SessionRef): Promise<
     },
     scrub(session, causeOf(runtime, record)),
   ]);
-  return new Writer(program, session).write(turns);
+  return new Writer(program, session, turns).write();
 }

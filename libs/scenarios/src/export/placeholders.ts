@@ -3,6 +3,19 @@ import { fieldsOf, type Field, type Program } from '@handback/language';
 import type { TurnRecord } from '@handback/runtime';
 import { readAnswer } from '@handback/understanding';
 
+export const REDACTED = '[REDACTED]';
+
+export const messageOf = ({ said }: TurnRecord): string =>
+  said.find(({ role }) => role === 'user')?.content ?? REDACTED;
+
+interface Answer {
+  field: Field;
+  at: number;
+  wasTaken: boolean;
+  /** The value's mask, if it was taken. */
+  shown?: string;
+}
+
 const DIGITS = '7391582046';
 const USUAL = [
   ...[4, 6, 3, 5, 8, 9, 10].map((length) => DIGITS.slice(0, length)),
@@ -30,10 +43,12 @@ function lookalikes({ text, shown }: NonNullable<Session['secrets']>[number]): s
 /** Stands a made-up answer in for each sensitive one: one that its field takes, or refuses, as it did the real one. */
 export class Placeholders {
   readonly values: Record<string, string> = {};
+  private readonly used = new Set<string>();
 
   constructor(
     private readonly program: Program,
     private readonly session: Session,
+    private readonly records: TurnRecord[],
   ) {}
 
   private candidates(field: Field, shown: string): string[] {
@@ -50,26 +65,53 @@ export class Placeholders {
     return name;
   }
 
-  /** Gives the placeholder's name, if this turn's message answered a sensitive question. */
-  of({ traced, at }: TurnRecord, shown: string): string | undefined {
-    const { locale, timeZone, secrets = [] } = this.session;
+  /** The first sensitive field that took or refused a value in this turn. */
+  private answerIn({ traced, at }: TurnRecord): Answer | undefined {
     for (const { type, agent, data } of traced) {
       const asker = ['dsl_collect', 'gather_rejected'].includes(type) && this.program.agents.get(agent);
       const field =
         asker && fieldsOf(asker).find(({ name, masking }) => masking && name.text === data['field']);
-      if (!field) continue;
-      const wasTaken = type === 'dsl_collect';
-      const made = [
-        ...(wasTaken ? [] : UNFIT),
-        ...this.candidates(field, String(data['value'] ?? shown)),
-      ].find(
-        (text) =>
-          'value' in readAnswer(field, text, { locale, timeZone, now: at }) === wasTaken &&
-          !secrets.some((secret) => secret.text === text) &&
-          !Object.values(this.values).includes(text),
-      );
-      return this.add(field.name.text, made ?? '[REDACTED]');
+      if (field)
+        return { field, at, wasTaken: type === 'dsl_collect', shown: data['value'] as string | undefined };
     }
     return undefined;
+  }
+
+  private madeUp({ field, at, wasTaken, shown }: Answer, mask: string): string {
+    const { locale, timeZone, secrets = [] } = this.session;
+    const made = [...(wasTaken ? [] : UNFIT), ...this.candidates(field, shown ?? mask)].find(
+      (text) =>
+        'value' in readAnswer(field, text, { locale, timeZone, now: at }) === wasTaken &&
+        !secrets.some((secret) => secret.text === text) &&
+        !this.used.has(text),
+    );
+    if (made) this.used.add(made);
+    return made ?? REDACTED;
+  }
+
+  private maskIn(message: string): string | undefined {
+    const masks = [REDACTED, ...(this.session.secrets ?? []).map(({ shown }) => shown)];
+    return masks.includes(message) ? message : masks.find((mask) => message.includes(mask));
+  }
+
+  /** Gives the placeholder's name, if this turn's message gave a sensitive field its value. */
+  of(record: TurnRecord): string | undefined {
+    const message = messageOf(record);
+    const mask = this.maskIn(message);
+    if (!mask) return undefined;
+    // A value within a request is taken when that request is replayed, which may be some turns on.
+    const replay =
+      mask === message
+        ? undefined
+        : this.records.slice(this.records.indexOf(record)).find((turn) => this.answerIn(turn));
+    const taker = replay && !this.maskIn(messageOf(replay)) ? replay : record;
+    const answer = this.answerIn(record) ?? this.answerIn(taker);
+    return (
+      answer &&
+      this.add(
+        answer.field.name.text,
+        message.replace(mask, () => this.madeUp(answer, mask)),
+      )
+    );
   }
 }
