@@ -59,8 +59,11 @@ export interface CheckOptions {
 export function checkProject(sources: Sources, { strict }: CheckOptions = {}): CheckedProject {
   const report = new Report();
   const program = readProgram(sources, report);
-  for (const agent of program.agents.values()) for (const check of CHECKS) check(program, agent, report);
-  checkTools(program, report);
+  // Without its settings a project has no model, samples or desks, and the checks would only echo that.
+  if (!report.diagnostics.some(({ code }) => code === 'INVALID_SETTINGS')) {
+    for (const agent of program.agents.values()) for (const check of CHECKS) check(program, agent, report);
+    checkTools(program, report);
+  }
   // A tool or a template that several agents or steps share is reported once.
   const distinct = new Map(report.diagnostics.map((each) => [JSON.stringify(each), each]));
   const diagnostics = [...distinct.values()]

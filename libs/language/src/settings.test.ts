@@ -9,6 +9,12 @@ it.each([
   expect(readSettings(source, new Report()).value).toMatchObject({ entry: 'Desk', retention: 1000 });
 });
 
+it('reports a line that cannot be read once', () => {
+  const report = new Report();
+  readSettings('entry: Desk\nlocale: a: b: c\n', report);
+  expect(report.diagnostics).toMatchObject([{ range: { line: 2 } }]);
+});
+
 it('points at a mistyped key, and names the right one', () => {
   const report = new Report();
   readSettings('entry: Desk\nretension: 1d\n', report);

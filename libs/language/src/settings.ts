@@ -114,7 +114,11 @@ export function readYaml<T>(
     return range ? rangeAt(range[0], range[1]) : path.length ? placeOf(...path.slice(0, -1)) : startOf(file);
   };
 
-  for (const { pos, message } of document.errors.slice(0, MAX_SYNTAX_ERRORS))
+  // One slip in a line draws several complaints, and the first names it.
+  const byLine = Map.groupBy(document.errors, ({ pos }) => lineCounter.linePos(pos[0]).line);
+  for (const { pos, message } of [...byLine.values()]
+    .flatMap(([first]) => first ?? [])
+    .slice(0, MAX_SYNTAX_ERRORS))
     report.error(
       code,
       rangeAt(...pos),

@@ -92,6 +92,9 @@ const lastStep = (lines) => ['    THEN: COMPLETE', `${lines}\n    THEN: COMPLETE
 
 it('has nothing to say of a sound project, even when strict', () => expect(edited([])).toEqual([]));
 
+it('reports broken settings without their echoes', () =>
+  expect(codes([ONWARD, ''], `${MODEL}\nretension: 1d`)).toEqual(['INVALID_SETTINGS']));
+
 it('gives advice only when strict', () => {
   const sources = sourcesOf(SOUND.replace('    TIMEOUT: 5s\n', ''));
   expect(checkProject(sources).diagnostics).toEqual([]);

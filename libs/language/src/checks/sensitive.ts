@@ -7,10 +7,11 @@ import { isWithin } from '../names';
 import type { Program } from '../program';
 import { pathsRead, readingsIn } from '../reads';
 import { isSafeMethod, type HttpBinding } from '../tools/binding';
-import { isRequired, type Parameter } from '../tools/parameters';
+import type { Parameter } from '../tools/parameters';
 import type { Placeholder } from '../tools/pattern';
 import type { Tool } from '../tools/tool';
 import { derived, fieldsOf } from '../variables';
+import { argumentFor, isFilledFromField } from './calls';
 
 const isAmong = (paths: ReadonlySet<string> | undefined, path: string): boolean =>
   [...(paths ?? [])].some((other) => isWithin(path, other) || isWithin(other, path));
@@ -61,12 +62,9 @@ function sourcesFor(agent: Agent, tool: Tool, parameter: Parameter, call?: Call)
   const at = (text: string): Name => ({ text, range: (call?.tool ?? name).range });
   if (computed) return sourcesOf(computed).map((path) => at(path.replace(/^context\./, '')));
   if (source) return source === 'runtime' || source === 'system' ? [at(from)] : [];
-  const value =
-    call?.args.find(({ target }) => target.text === name.text)?.value ??
-    call?.positional[tool.parameters.indexOf(parameter)];
+  const value = call && argumentFor(call, tool, parameter);
   if (value) return sourcesOf(value).map((text) => ({ text, range: value.range }));
-  const isGathered = isRequired(parameter) && fieldsOf(agent).some((field) => field.name.text === name.text);
-  return isGathered ? [at(name.text)] : [];
+  return isFilledFromField(agent, parameter) ? [at(name.text)] : [];
 }
 
 /** The paths that a call puts in its tool's URL. */

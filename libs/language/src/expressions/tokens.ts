@@ -48,7 +48,7 @@ export function tokenize(source: string): Token[] {
       continue;
     }
     const match = TOKEN.exec(source);
-    const char = source.charAt(offset);
+    const char = String.fromCodePoint(source.codePointAt(offset) ?? 0);
     if (!match) throw new ExpressionSyntaxError(`${char} is unexpected`, offset, SLIPS[char]);
     const [, number, double, single, curly, word, symbol] = match;
     const string = double ?? single ?? curly?.slice(1, -1);

@@ -138,6 +138,7 @@ it.each([
   ['UNKNOWN_TOOL', 'tt(id: "1")'],
   ['UNKNOWN_TOOL_PARAMETER', 't(di: "1")'],
   ['CALL_WITH_REQUIRED_PARAM_EMPTY', 't(id: "")'],
+  ['CALL_WITH_REQUIRED_PARAM_EMPTY', 't'],
 ])('reports %s for the call %s', (code, call) =>
   expect(
     read(get(), {}, `FLOW:\n  go:\n    REASONING: false\n    CALL: ${call}\n    THEN: COMPLETE`).codes,
