@@ -24,10 +24,7 @@ interface Fault {
 
 type Kind = (world: World, chance: Chance) => Fault;
 
-export async function withChannel<T>(
-  { cluster }: World,
-  use: (channel: ConfirmChannel) => Promise<T>,
-): Promise<T> {
+async function withChannel<T>({ cluster }: World, use: (channel: ConfirmChannel) => Promise<T>): Promise<T> {
   const connection = await connect(cluster.servers.env.AMQP_URL);
   try {
     const channel = await connection.createConfirmChannel();

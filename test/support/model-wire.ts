@@ -9,7 +9,7 @@ export interface WireReply {
   calls: { id: string; name: string; input: string }[];
 }
 
-export const USAGE = { input: 100, cached: 60, output: 10 };
+const USAGE = { input: 100, cached: 60, output: 10 };
 
 const CHAT_USAGE = {
   prompt_tokens: USAGE.input,

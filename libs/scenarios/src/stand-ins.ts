@@ -26,7 +26,7 @@ export interface Stage {
   onWait(): void;
 }
 
-export const usual = ({ kind }: { kind: string }): Performer =>
+const usual = ({ kind }: { kind: string }): Performer =>
   PERFORMERS.find((each) => each.kind === kind) as Performer;
 
 function toolAnswer(script: Script, { tool, args }: ToolRequest, { program }: TurnContext): ToolAnswer {

@@ -31,7 +31,7 @@ function accept(turn: Turn, frame: Frame, { name, masking }: Field, value: Value
 }
 
 /** Replaces an answer, and clears the answers that rested on it. */
-export function correct(turn: Turn, frame: Frame, field: Field, value: Value): void {
+function correct(turn: Turn, frame: Frame, field: Field, value: Value): void {
   accept(turn, frame, field, value);
   sayLine(turn, frame, 'gather_correction_applied', { fields: labelOf(turn, frame, field.name.text) });
   const stale = dependantsOf(field, fieldsOf(turn.agentOf(frame))).filter((other) => isFilled(frame, other));

@@ -11,7 +11,7 @@ export const render = (turn: Turn, frame: Frame, template: Template, options?: S
   template.render(scopeOf(turn, frame, { ...options, masked: true }));
 
 /** A locale file's line outranks the agent's `MESSAGES`. */
-export const authoredLine = (turn: Turn, frame: Frame, key: string): Template | undefined =>
+const authoredLine = (turn: Turn, frame: Frame, key: string): Template | undefined =>
   localText(turn.program, turn.session.locale, frame.agent, key) ?? turn.agentOf(frame).messages.get(key);
 
 export const line = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): string =>

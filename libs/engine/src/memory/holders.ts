@@ -10,7 +10,7 @@ export type Granted = 'read' | 'readwrite' | 'copy';
 export const isGranted = (path: string): boolean => isWithin(path, GRANTED);
 
 /** The granted path that `granted_memory.<path>` names. */
-export const grantedPath = (path: string): string => storedPath(path.slice(GRANTED.length + 1));
+const grantedPath = (path: string): string => storedPath(path.slice(GRANTED.length + 1));
 
 export const grantAt = ({ grants }: Frame, path: string): Granted | undefined =>
   grants && isGranted(path)

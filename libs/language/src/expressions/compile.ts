@@ -6,7 +6,7 @@ import { BINARY, UNARY } from './operators';
 import { reportTraps } from './traps';
 import { EvaluationError, isTruthy, memberOf, textOf, type Scope, type Value } from './values';
 
-export type Evaluate = (scope: Scope) => Value | undefined;
+type Evaluate = (scope: Scope) => Value | undefined;
 
 /** Source that was compiled once and can be evaluated on every turn. */
 export interface Expression {

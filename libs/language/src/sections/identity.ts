@@ -3,7 +3,7 @@ import { Keys } from '../source/keys';
 import type { Sections } from '../source/documents';
 import { itemsOf, readBoolean, readChoice, readText, readTexts } from '../source/scalars';
 
-export type Role = 'router' | 'orchestrator' | 'assistant';
+type Role = 'router' | 'orchestrator' | 'assistant';
 
 /** What an agent says of itself: the material of a model's prompt. */
 export interface Identity {

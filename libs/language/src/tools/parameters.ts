@@ -43,7 +43,7 @@ const literal = (expression: Expression): Expression =>
     : expression;
 
 /** `name: type`, `name?: type` or `name: type = literal`. */
-export function parseParameter(text: string, range: Range, report: Report): Parameter[] {
+function parseParameter(text: string, range: Range, report: Report): Parameter[] {
   const [declared = '', initial] = splitOutside(text, '=');
   const [, name, optional, type = ''] = /^([\p{L}_][\p{L}\p{N}_-]*)\s*(\?)?\s*:(.+)$/su.exec(declared) ?? [];
   if (!name) {
