@@ -44,8 +44,8 @@ describeBothModes('a reply that a model is writing', (mode) => {
   it('is streamed before its turn ends, to the sender and to the session, and then replaced by the message', async () => {
     const { id } = (await stack.call('POST', '/api/projects/poet/sessions', { body: {} })).body.session;
     const watcher = await listen(`/api/projects/poet/sessions/${id}/events`);
-    let finish;
-    model.will({ text: 'Roses are red, mostly.', until: new Promise((resolve) => (finish = resolve)) });
+    const { promise: until, resolve: finish } = Promise.withResolvers();
+    model.will({ text: 'Roses are red, mostly.', until });
     const sender = await listen('/api/v1/chat/stream', { sessionId: id, message: 'A poem' });
     await eventually(() => [sender, watcher].every((each) => each.draft() === 'Roses are red, mostly.'));
     expect(sender.events().map(({ event }) => event)).not.toContain('complete');

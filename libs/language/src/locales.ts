@@ -57,8 +57,7 @@ export function readLocales(sources: Sources, agents: Map<string, Agent>, report
       continue;
     }
     const { value = {}, placeOf } = readYaml(file, sources[file] ?? '', Texts, 'INVALID_LOCALE_FILE', report);
-    const texts = locales.get(tag) ?? new Map<string, Template>();
-    locales.set(tag, texts);
+    const texts = locales.getOrInsert(tag, new Map());
     for (const [path, text] of entriesOf(value)) {
       const template = compileTemplate(text, placeOf(...path), report);
       if (!template.reads.some((read) => read.startsWith('locale.')))

@@ -11,10 +11,7 @@ import { actionsOfTools } from './tools/tool';
 /** Derives a fact from a compiled part of a program once, however many turns ask for it. */
 export function derived<Part extends object, Fact>(derive: (part: Part) => Fact): (part: Part) => Fact {
   const facts = new WeakMap<Part, Fact>();
-  return (part) => {
-    if (!facts.has(part)) facts.set(part, derive(part));
-    return facts.get(part) as Fact;
-  };
+  return (part) => facts.getOrInsertComputed(part, derive);
 }
 
 /** Every field that an agent gathers. */

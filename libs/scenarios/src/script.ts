@@ -45,8 +45,7 @@ export class Script {
 
   /** A turn that has waited is run again from its start, and must be given the same answers. */
   once<T>(effectId: string, answer: () => T): T {
-    if (!this.given.has(effectId)) this.given.set(effectId, answer());
-    return this.given.get(effectId) as T;
+    return this.given.getOrInsertComputed(effectId, answer) as T;
   }
 
   private next<T extends object>(...levels: T[][]): T | undefined {

@@ -23,7 +23,7 @@ const linkLocal = (host: string): Refused =>
 
 /** Parses a URL that may be called. Messages leave out its path and query, which may hold a secret. */
 export function callableUrl(text: string | URL): URL {
-  const url = URL.canParse(String(text)) ? new URL(text) : undefined;
+  const url = URL.parse(String(text));
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     throw new Refused('The address is not a URL that starts with http:// or https://.');
   if (isLinkLocal(url.hostname)) throw linkLocal(url.hostname);

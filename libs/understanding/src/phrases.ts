@@ -19,11 +19,7 @@ export class Phrases<T = true> {
   /** A phrase keeps the meaning that it was given first. */
   add(words: string[], value: T): this {
     let branch = this.root;
-    for (const word of words) {
-      const next = branch.next.get(word) ?? { next: new Map() };
-      branch.next.set(word, next);
-      branch = next;
-    }
+    for (const word of words) branch = branch.next.getOrInsertComputed(word, () => ({ next: new Map() }));
     if (words.length) branch.value ??= value;
     return this;
   }

@@ -1,4 +1,5 @@
 import {
+  derived,
   isMap,
   maskBetween,
   textOf,
@@ -40,17 +41,13 @@ export function keepSecret(session: Session, value: Value | undefined, masking: 
   session.secrets = [...(session.secrets ?? []), { text, shown: mask(value, masking) }].slice(-MAX_SECRETS);
 }
 
-const patterns = new WeakMap<Secret, RegExp>();
-
 /** Finds the secret as a whole word, however its digits are spaced. */
-function patternFor(secret: Secret): RegExp {
+const patternFor = derived((secret: Secret): RegExp => {
   const digits = /^[+\d][\d -]+$/.test(secret.text) && secret.text.match(/\d/g);
-  const body = digits ? digits.join('[ -]?') : secret.text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  const body = digits ? digits.join('[ -]?') : RegExp.escape(secret.text);
   const edge = digits ? '\\d' : '[\\p{L}\\p{N}]';
-  const pattern = patterns.get(secret) ?? new RegExp(`(?<!${edge})${body}(?!${edge})`, 'giu');
-  patterns.set(secret, pattern);
-  return pattern;
-}
+  return new RegExp(`(?<!${edge})${body}(?!${edge})`, 'giu');
+});
 
 /** Masks the session's secrets in every text within `value`. */
 export function scrub<T>({ secrets }: Pick<Session, 'secrets'>, value: T): T {

@@ -32,8 +32,9 @@ const templatesOf = derived<Agent, Map<string, Template>>(() => new Map());
 /** Prompt text may read variables. They are masked, and a placeholder with no value stays as written. */
 function fill({ turn, frame }: Situation, text: string, limitations = ''): string {
   const templates = templatesOf(turn.agentOf(frame));
-  const template = templates.get(text) ?? compileTemplate(text, startOf(''), new Report());
-  templates.set(text, template);
+  const template = templates.getOrInsertComputed(text, () =>
+    compileTemplate(text, startOf(''), new Report()),
+  );
   return template.render(scopeOf(turn, frame, { masked: true, locals: { limitations } }), true);
 }
 

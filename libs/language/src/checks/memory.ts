@@ -21,8 +21,8 @@ const declarationsIn = derived((program: Program) => {
     if (at.has(path)) continue;
     at.set(path, variable);
     for (const above of lineOf(path)) {
-      const known = below.get(above) ?? [];
-      if (!known.some(({ scope }) => scope === variable.scope)) below.set(above, [...known, variable]);
+      const known = below.getOrInsert(above, []);
+      if (!known.some(({ scope }) => scope === variable.scope)) known.push(variable);
     }
   }
   return { at, below };

@@ -21,8 +21,7 @@ const sensitiveIn = derived((program: Program): Map<string, Set<string>> => {
   const found = new Map<string, Set<string>>();
   const copies = new Map<string, { from: string; agent: string; to: string }[]>();
   const copy = (giver: Name, from: string, taker: Name, to: Name): void => {
-    if (!copies.has(giver.text)) copies.set(giver.text, []);
-    copies.get(giver.text)?.push({ from, agent: taker.text, to: to.text });
+    copies.getOrInsert(giver.text, []).push({ from, agent: taker.text, to: to.text });
   };
   const queue: [agent: string, path: string][] = [];
   for (const agent of program.agents.values()) {
@@ -41,9 +40,9 @@ const sensitiveIn = derived((program: Program): Map<string, Set<string>> => {
     }
   }
   for (const [agent, path] of queue) {
-    const paths = found.get(agent) ?? new Set();
+    const paths = found.getOrInsert(agent, new Set());
     if (paths.has(path)) continue;
-    found.set(agent, paths.add(path));
+    paths.add(path);
     for (const next of copies.get(agent) ?? [])
       if (isWithin(next.from, path)) queue.push([next.agent, next.to]);
   }

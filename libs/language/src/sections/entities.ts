@@ -13,12 +13,8 @@ export type Entity = Partial<Field>;
 /** The entities read so far, by file and name. Like templates, they reach each field's reader through its report. */
 const defined = new WeakMap<Report, Map<string, Map<string, Entity>>>();
 
-function entitiesIn(file: string, report: Report): Map<string, Entity> {
-  const files = defined.get(report) ?? new Map<string, Map<string, Entity>>();
-  const entities = files.get(file) ?? new Map<string, Entity>();
-  defined.set(report, files.set(file, entities));
-  return entities;
-}
+const entitiesIn = (file: string, report: Report): Map<string, Entity> =>
+  defined.getOrInsert(report, new Map()).getOrInsert(file, new Map());
 
 function readSynonyms(keys: Keys, values: string[], report: Report): Entity['synonyms'] {
   const synonyms = keys.gather(itemsOf, 'SYNONYMS').flatMap((item): [string, string[]][] => {

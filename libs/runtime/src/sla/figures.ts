@@ -89,10 +89,8 @@ function periodOf(query: SlaQuery, now: number): { interval: Interval; first: nu
   return { interval, first, end };
 }
 
-function countsIn<Key>(groups: Map<Key, Counts>, key: Key): Counts {
-  if (!groups.has(key)) groups.set(key, new Map());
-  return groups.get(key) as Counts;
-}
+const countsIn = <Key>(groups: Map<Key, Counts>, key: Key): Counts =>
+  groups.getOrInsertComputed(key, () => new Map());
 
 /** Reads running totals only, so its cost does not depend on the number of tasks. */
 export async function slaFigures(

@@ -28,11 +28,11 @@ export class Answers {
     const answer = data['success']
       ? { returns: data['result'] ?? null, processed }
       : { fails: data['error'] ?? { code: data['errorCode'] } };
-    this.tools.set(name, [...(this.tools.get(name) ?? []), ...this.retried.splice(0), answer]);
+    this.tools.getOrInsert(name, []).push(...this.retried.splice(0), answer);
   }
 
   private agentAnswer(name: unknown, answer: unknown): void {
-    this.agents.set(String(name), [...(this.agents.get(String(name)) ?? []), answer]);
+    this.agents.getOrInsert(String(name), []).push(answer);
   }
 
   private modelReply(agent: string, data: Record<string, unknown>, { said }: TurnRecord): void {

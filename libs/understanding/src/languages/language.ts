@@ -86,10 +86,8 @@ export function perLanguage<Key extends object, T>(
   make: (key: Key, language: Language) => T,
 ): (key: Key, language: Language) => T {
   const made = new Map<Language, WeakMap<Key, T>>();
-  return (key, language) => {
-    let known = made.get(language);
-    if (!known) made.set(language, (known = new WeakMap()));
-    if (!known.has(key)) known.set(key, make(key, language));
-    return known.get(key) as T;
-  };
+  return (key, language) =>
+    made
+      .getOrInsertComputed(language, () => new WeakMap())
+      .getOrInsertComputed(key, () => make(key, language));
 }
