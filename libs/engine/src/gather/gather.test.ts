@@ -410,6 +410,7 @@ it.each([
 it.each([
   ['Actually make it 900', 'Shall I change your amount to 900?'],
   ['no, make that 900', 'Shall I change your amount to 900?'],
+  ['I meant 900', 'Shall I change your amount to 900?'],
   ['Make it 3', 'Email?'],
   ['Actually I could make it 3', 'Email?'],
 ])('after one number, and asked for another, answers "%s" with "%s"', async (text, reply) => {
@@ -420,7 +421,7 @@ it.each([
       amount:
         type: number
       instalments:
-        type: number
+        type: integer
       email:
         prompt: "Email?"
   `);

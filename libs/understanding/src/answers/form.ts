@@ -26,6 +26,10 @@ function without(reply: Reply, mentions: Pick<Mention, 'start' | 'end'>[]): Repl
   return narrowed(reply, messageOf(text));
 }
 
+/** A bare number fits a count and a sum of money alike. */
+const familyOf = ({ type }: Field): Field['type'] =>
+  type === 'integer' || type === 'currency' ? 'number' : type;
+
 /** "Sorry, I meant A-78" takes back the latest answer, unless it plainly answers the new question. */
 function unnamedCorrection({ filled, asked }: Form, reply: Reply): Filled['correction'] {
   const { message, language } = reply;
@@ -40,7 +44,7 @@ function unnamedCorrection({ filled, asked }: Form, reply: Reply): Filled['corre
     const reading = readReply(target, rest);
     return reading !== 'request' && 'value' in reading ? reading : undefined;
   };
-  if (asked && asked.type !== field.type && isTyped(asked) && readAs(asked)) return undefined;
+  if (asked && familyOf(asked) !== familyOf(field) && isTyped(asked) && readAs(asked)) return undefined;
   const reading = readAs(field);
   return reading && 'value' in reading ? { field: field.name.text, value: reading.value } : undefined;
 }

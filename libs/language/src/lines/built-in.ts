@@ -1,4 +1,6 @@
-import { compileTemplate, derived, Report, startOf, type Template } from '@handback/language';
+import { Report, startOf } from '../diagnostic';
+import { compileTemplate, type Template } from '../expressions/template';
+import { derived } from '../variables';
 import { GERMAN } from './de';
 import { ENGLISH } from './en';
 import { SPANISH } from './es';
