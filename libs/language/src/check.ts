@@ -9,6 +9,7 @@ import { checkUnset } from './checks/unset';
 import { checkDelegates } from './checks/delegates';
 import { checkFlow } from './checks/flow';
 import { checkLifecycle } from './checks/lifecycle';
+import { checkLineKeys } from './checks/lines';
 import { checkMemory } from './checks/memory';
 import { checkGather } from './checks/gather';
 import { checkEscalation } from './checks/escalation';
@@ -63,6 +64,7 @@ export function checkProject(sources: Sources, { strict }: CheckOptions = {}): C
   if (!report.diagnostics.some(({ code }) => code === 'INVALID_SETTINGS')) {
     for (const agent of program.agents.values()) for (const check of CHECKS) check(program, agent, report);
     checkTools(program, report);
+    checkLineKeys(program, report);
   }
   // A tool or a template that several agents or steps share is reported once.
   const distinct = new Map(report.diagnostics.map((each) => [JSON.stringify(each), each]));

@@ -14,6 +14,7 @@ export * from './expressions/template';
 export { maskBetween } from './expressions/text-functions';
 export * from './expressions/values';
 export * from './graph';
+export { builtInLine, type LineKey } from './lines/built-in';
 export { localText } from './locales';
 export * from './names';
 export * from './program';

@@ -1,6 +1,6 @@
 import { writes, type ErrorHandler, type ErrorType, type Tool } from '@handback/language';
 import { effectKind, type Steps } from '../effect';
-import { line, render, respond } from '../lines/lines';
+import { authoredLine, line, render, respond } from '../lines/lines';
 import { assign } from '../memory/write';
 import type { Frame } from '../session';
 import type { ToolError, ToolReply } from '../tools/effect';
@@ -100,7 +100,7 @@ export function handleError(turn: Turn, frame: Frame, fault: Fault, { quiet = fa
 }
 
 export function errorLine(turn: Turn, frame: Frame, { type, subtype }: Fault): string {
-  const authored = type === 'llm_error' && turn.agentOf(frame).messages.get(`error_llm_${subtype}`);
+  const authored = type === 'llm_error' && authoredLine(turn, frame, `error_llm_${subtype}`);
   return authored ? render(turn, frame, authored) : line(turn, frame, 'error_default');
 }
 

@@ -1,5 +1,6 @@
 import { memberOf, textOf, type Value } from '@handback/language';
 import type { Steps } from '../effect';
+import { authoredLine } from '../lines/lines';
 import { reasonEffect, type Answered, type Attempt, type Prompt } from '../reasoning/model';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
@@ -38,7 +39,7 @@ export function handleModelError(turn: Turn, frame: Frame): 'replied' | 'over' |
   const fault = modelFault(failed.data['failure'], failed.data['message']);
   const handled = handleError(turn, frame, fault);
   if (handled) return handled === 'stopped' ? 'over' : 'replied';
-  if (!turn.agentOf(frame).messages.has(`error_llm_${fault.subtype}`)) return undefined;
+  if (!authoredLine(turn, frame, `error_llm_${fault.subtype}`)) return undefined;
   turn.say(frame, errorLine(turn, frame, fault));
   return 'over';
 }

@@ -1,7 +1,5 @@
 import { checkProject } from '@handback/language';
-import { given, sourcesOf } from '@handback/testing';
-import { TRANSLATIONS } from './built-in';
-import { ENGLISH } from './en';
+import { given, sourcesOf, tested } from '@handback/testing';
 
 const RENT = `
   AGENT: Rent_Desk
@@ -24,14 +22,6 @@ const files = {
   'locales/es-ES/_shared.json': '{"ask.rent": "¿Alquiler?"}',
 };
 const inLocale = (locale: string) => given(RENT, { files, opening: { locale } });
-
-it.each([...TRANSLATIONS])('has every built-in line in %s, with the same placeholders', (_, translation) => {
-  const placeholders = (lines: object) =>
-    Object.fromEntries(
-      Object.entries(lines).map(([key, text]) => [key, text.match(/\{\{.*?\}\}/g)?.sort() ?? []]),
-    );
-  expect(placeholders(translation)).toEqual(placeholders(ENGLISH));
-});
 
 it("reads answers and sends built-in lines in the session's language", async () => {
   const chat = await inLocale('de-DE');
@@ -63,7 +53,25 @@ it.each([
   ['locales/fr/_shared.json', '{"noted": "{{locale.noted}}"}', 'INVALID_LOCALE_FILE'],
   ['locales/fr/rent.json', '{}', 'UNKNOWN_LOCALE_AGENT'],
   ['locales/en/_shared.json', '{"noted": "Noted."}', 'UNKNOWN_LOCALE_KEY'],
+  ['locales/fr/_shared.json', '{"gather_invalid_curency": "Non.", "spare": "x"}', 'UNKNOWN_MESSAGE_KEY'],
 ])('reports %s holding %s as %s', (file, text, code) => {
   const { diagnostics } = checkProject(sourcesOf(RENT, { files: { ...files, [file]: text } }));
   expect(diagnostics.map((diagnostic) => diagnostic.code)).toEqual([code]);
+});
+
+it('reports a slip in the key of a MESSAGES entry', () => {
+  const { diagnostics } = checkProject(sourcesOf(RENT.replace('an_answer', 'an_anser'), { files }));
+  expect(diagnostics).toMatchObject([
+    { code: 'UNKNOWN_MESSAGE_KEY', hint: 'Did you mean "gather_not_an_answer"?' },
+  ]);
+});
+
+it("takes the line for a model's failure from a locale file", async () => {
+  const sources = sourcesOf('AGENT: A\nGOAL: "Talk"\nMESSAGES:\n  error_llm_timeout: "Too slow."', {
+    settings: 'model: { provider: openai-compatible, name: m, base_url: "http://localhost:1/v1" }',
+    files: { 'locales/de/_shared.yaml': 'error_llm_timeout: Zu langsam.' },
+  });
+  const steps = [{ customer: 'Was kostet ein Zelt?', model: [{ fails: 'timeout' }], reply: 'Zu langsam.' }];
+  const tests = [{ name: 'fails', start: { locale: 'de-DE' }, steps }];
+  expect((await tested(sources, JSON.stringify({ tests }))).faults).toEqual([]);
 });

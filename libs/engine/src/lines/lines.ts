@@ -1,8 +1,7 @@
-import { localText, type Template, type Values } from '@handback/language';
+import { builtInLine, localText, type LineKey, type Template, type Values } from '@handback/language';
 import { scopeOf, type ScopeOptions } from '../memory/scope';
 import type { Frame } from '../session';
 import type { Turn } from '../turn';
-import { builtInLine, type LineKey } from './built-in';
 
 export type { LineKey };
 
@@ -11,7 +10,7 @@ export const render = (turn: Turn, frame: Frame, template: Template, options?: S
   template.render(scopeOf(turn, frame, { ...options, masked: true }));
 
 /** A locale file's line outranks the agent's `MESSAGES`. */
-const authoredLine = (turn: Turn, frame: Frame, key: string): Template | undefined =>
+export const authoredLine = (turn: Turn, frame: Frame, key: string): Template | undefined =>
   localText(turn.program, turn.session.locale, frame.agent, key) ?? turn.agentOf(frame).messages.get(key);
 
 export const line = (turn: Turn, frame: Frame, key: LineKey, locals?: Values): string =>
