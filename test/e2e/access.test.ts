@@ -1,3 +1,4 @@
+import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { Environment, Scope } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
 import { openCluster, openEmbedded } from '@handback/store';
@@ -195,4 +196,19 @@ it.each(['HANDBACK_SECRET', 'HANDBACK_API_KEY'])('a cluster refuses to start wit
     status: 1,
     stderr: expect.stringContaining(name),
   });
+});
+
+it('keeps embedded data from other users, in a folder that they can open', async () => {
+  const stack = new Stack('embedded', { HANDBACK_NAMESPACE: 'handback', HANDBACK_SECRET: '' });
+  const data = `${stack.dir}/data`;
+  mkdirSync(data, { mode: 0o755 });
+  try {
+    await stack.add('shop', sourcesOf(REVIEWED)).start();
+    const modes = readdirSync(data).map((name) => [name, statSync(`${data}/${name}`).mode & 0o777]);
+    expect(modes).toEqual(
+      ['handback.db', 'handback.db-shm', 'handback.db-wal', 'secret'].map((name) => [name, 0o600]),
+    );
+  } finally {
+    await stack.stop();
+  }
 });

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Environment, SECOND, Secret } from '@handback/contracts';
 import type { Log } from '@handback/runner';
@@ -68,7 +68,10 @@ export async function connect(given: Environment, data: string, log: Log): Promi
     mkdirSync(data, { recursive: true, mode: 0o700 });
     HANDBACK_SECRET ??= kept(join(data, 'secret'), () => randomBytes(32).toString('hex'));
     HANDBACK_API_KEY ??= kept(join(data, 'api-key'), newKeySecret);
-    adapters = await openEmbedded(join(data, `${namespace}.db`), onErrorOf(log));
+    const file = join(data, `${namespace}.db`);
+    // SQLite would let everyone read a new file. It gives the WAL the same mode.
+    appendFileSync(file, '', { mode: 0o600 });
+    adapters = await openEmbedded(file, onErrorOf(log));
   }
   const runtime = new Runtime({
     adapters,

@@ -1,6 +1,6 @@
 import { ProjectId, Refusal, SECOND, SessionId, type ErrorBody, type ErrorCode } from '@handback/contracts';
 import type { Runtime } from '@handback/runtime';
-import { isOutage } from '@handback/store';
+import { outageOf } from '@handback/store';
 import {
   Catch,
   HttpException,
@@ -51,10 +51,11 @@ export class RefusalFilter implements ExceptionFilter {
         'The store cannot be reached. Try again with the same Idempotency-Key.',
         SECOND,
       );
-    if (isOutage(error))
+    const outage = outageOf(error);
+    if (outage)
       return new Refusal(
         'SERVICE_UNAVAILABLE',
-        `The store refuses writes for now (${error.message.split(' ', 1)[0]}). Try again with the same Idempotency-Key.`,
+        `The store refuses writes for now (${outage}). Try again with the same Idempotency-Key.`,
         SECOND,
       );
     const { projectId, sessionId } = namedIn(request);

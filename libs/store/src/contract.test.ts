@@ -31,6 +31,12 @@ describeBothModes('the store', (mode) => {
     expect(await store.state(run)).toBe('');
   });
 
+  it('keeps keys and values whole past a NUL', async () => {
+    await write(['put', 'nul\0a', '\ufeff1\0é😀'], ['put', 'nul\0b', '007']);
+    const values = await Promise.all(['nul\0a', 'nul\0b', 'nul'].map((key) => store.get(home, key)));
+    expect(values).toEqual(['\ufeff1\0é😀', '007', undefined]);
+  });
+
   it('starts no run unless asked to', async () => {
     expect(await accept('a', { create: false })).toEqual({ status: 'missing' });
     expect(await store.state(run)).toBeUndefined();

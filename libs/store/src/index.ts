@@ -1,7 +1,7 @@
 import type { ClusterOptions } from './cluster';
 import type { Adapters, OnError } from './ports';
 
-export { isOutage } from './outage';
+export { outageOf } from './outage';
 export type * from './ports';
 export type * from './store';
 

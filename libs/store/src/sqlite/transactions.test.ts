@@ -1,3 +1,4 @@
+import { outageOf } from '../outage';
 import { SqliteStore } from './sqlite-store';
 
 const run = { kind: 'session', id: 'a' };
@@ -39,4 +40,17 @@ it('stores the claim of an older input first, so that one which kills the proces
   await store.accept(run, offer);
   await store.claim(run, lease, '');
   expect(await store.due('session', 100, 1)).toEqual([{ member: 'a', score: 100 }]);
+});
+
+it('gives a turn that began early no hold on its run once the disk has refused its input', async () => {
+  store.db.rows('PRAGMA max_page_count = 1');
+  let claimed;
+  const call = () => (claimed = Promise.resolve().then(() => store.claim(run, lease, '')));
+  const refused = await store.accept(run, { ...offer, input: 'x'.repeat(100_000), call }).catch(outageOf);
+  expect([refused, (await claimed).seq]).toEqual(['FULL', 1]);
+
+  // Another input takes its place in the mailbox.
+  expect(await store.accept(run, offer)).toEqual({ status: 'accepted', seq: 1 });
+  expect(await store.commit(run, lease, { mode: 'keep', operations: [] })).toEqual({ status: 'lost' });
+  expect((await store.claim(run, { ...lease, token: 'B' }, '')).input).toBe('hello');
 });
