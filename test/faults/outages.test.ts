@@ -45,19 +45,24 @@ const counter = () =>
   `);
 
 describeCluster('an outage', () => {
-  let servers, stack, sessionId;
+  let servers, stack, executor, sessionId;
   beforeAll(async () => {
     servers = await startServers({ redisArgs: DURABLE_REDIS });
-    stack = await new Stack('cluster', servers.env).add('counter', counter()).start();
+    stack = new Stack('cluster', servers.env).add('counter', counter());
   }, SLOW);
   afterAll(async () => {
     await stack.stop().finally(() => servers.stop());
   });
+  // A test that fails leaves its damage, which must not fail the next.
   beforeEach(async () => {
+    await Promise.all([servers.redis.revive(), servers.rabbit.revive()]);
+    await limit(0);
+    const running = (process, service) => (process?.child.kill(0) ? process.ready() : stack.spawn(service));
+    [, executor] = await Promise.all([running(stack.router, 'router'), running(executor, 'executor')]);
     ({ id: sessionId } = (
       await stack.call('POST', '/api/projects/counter/sessions', { body: {} })
     ).body.session);
-  });
+  }, SLOW);
 
   const say = (message) =>
     stack.call('POST', '/api/v1/chat/agent', {
@@ -65,6 +70,7 @@ describeCluster('an outage', () => {
       headers: { 'idempotency-key': message },
     });
   const answered = (message) => eventually(async () => (await say(message)).body.response, message, 60_000);
+  const limit = (bytes) => askRedis(servers.env.REDIS_URL, ['CONFIG', 'SET', 'maxmemory', bytes]);
   const probe = (name) => stack.call('GET', `/health/${name}`);
   const transcript = async () =>
     (await stack.call('GET', `/api/projects/counter/sessions/${sessionId}/messages`)).body.messages.map(
@@ -104,7 +110,6 @@ describeCluster('an outage', () => {
   });
 
   it('refuses new messages while Redis is full, and finishes the accepted ones', async () => {
-    const limit = (bytes) => askRedis(servers.env.REDIS_URL, ['CONFIG', 'SET', 'maxmemory', bytes]);
     const finish = await startPayment();
     await limit(1);
     finish();
@@ -122,8 +127,8 @@ describeCluster('an outage', () => {
       void say('look');
       for (let crash = 1; crash <= 4; crash++) {
         await eventually(() => backEnd.requests.length === crash);
-        await stack.processes.findLast((each) => each !== stack.router).kill();
-        await stack.spawn('executor');
+        await executor.kill();
+        executor = await stack.spawn('executor');
       }
       expect(await answered('look')).toMatch(/went wrong/);
       expect([await answered('next'), backEnd.requests.length]).toEqual(['Heard next.', 4]);

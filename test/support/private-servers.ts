@@ -118,6 +118,11 @@ export class PrivateServer {
     this.child?.kill(signal);
   }
 
+  /** Brings it back if it was killed or frozen. */
+  async revive(): Promise<void> {
+    if (!this.child?.kill('SIGCONT')) await this.start();
+  }
+
   async restart(signal?: NodeJS.Signals): Promise<void> {
     await this.kill(signal);
     await this.start();
