@@ -19,6 +19,16 @@ x-service: &service
     HANDBACK_METRICS_KEY: ${HANDBACK_METRICS_KEY:?make it with openssl rand -hex 32}
     # Where remote agents reach the router. An async handoff needs it.
     HANDBACK_PUBLIC_URL: ${HANDBACK_PUBLIC_URL:-}
+    # Left empty, each has its default: see docs/cli.md.
+    HANDBACK_NAMESPACE: ${HANDBACK_NAMESPACE:-}
+    HANDBACK_TRUSTED_PROXIES: ${HANDBACK_TRUSTED_PROXIES:-}
+    HANDBACK_KEY_RATE: ${HANDBACK_KEY_RATE:-}
+    HANDBACK_TOKEN_RATE: ${HANDBACK_TOKEN_RATE:-}
+    HANDBACK_MAX_TURNS: ${HANDBACK_MAX_TURNS:-}
+    HANDBACK_MAX_STREAMS: ${HANDBACK_MAX_STREAMS:-}
+    HANDBACK_DELEGATE_TIMEOUT: ${HANDBACK_DELEGATE_TIMEOUT:-}
+    HANDBACK_REMOTE_MAX_WAIT: ${HANDBACK_REMOTE_MAX_WAIT:-}
+    HANDBACK_LOG_LEVEL: ${HANDBACK_LOG_LEVEL:-}
   # The values that projects read as ${NAME}.
   env_file:
     - { path: projects.env, required: false }

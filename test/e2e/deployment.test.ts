@@ -1,6 +1,7 @@
 // No container runs here. These are the commands and probes of the deployment files, as plain processes.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { Environment } from '@handback/contracts';
 import {
   ADMIN_KEY,
   describeCluster,
@@ -63,6 +64,14 @@ it('runs the same commands under Kubernetes as under Compose', () => {
   expect(manifests('deployments').map((each) => containerOf(each).args)).toEqual(
     SERVICES.map((name) => compose.services[name].command.filter((arg) => arg !== '/projects')),
   );
+});
+
+it("passes each of the operator's settings from .env to every service under Compose", () => {
+  const passed = Object.keys(Environment.shape).map((name) => [
+    name,
+    expect.stringContaining(name.startsWith('HANDBACK_') ? `\${${name}:` : '://'),
+  ]);
+  for (const name of SERVICES) expect(compose.services[name].environment).toEqual(Object.fromEntries(passed));
 });
 
 describeCluster('the deployed services', () => {
