@@ -111,6 +111,14 @@ describe('limits', () => {
     ]).toEqual([1, code]);
   });
 
+  it('are named when a body is too large', async () => {
+    const response = await post({ metadata: { note: 'x'.repeat(2 ** 20) } });
+    expect([response.status, (await response.json()).error]).toEqual([
+      413,
+      { code: 'PAYLOAD_TOO_LARGE', message: expect.stringContaining('1 MB') },
+    ]);
+  });
+
   it('bound the large bodies in hand, and let small ones through', async () => {
     const headers = {
       'content-type': 'application/json',

@@ -10,6 +10,7 @@ import {
 } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { namedIn } from './access';
+import { MAX_BODY_BYTES } from './limits';
 import type { Metrics } from './metrics/metrics';
 
 const MAX_ISSUES = 5;
@@ -17,7 +18,6 @@ const MAX_ISSUES = 5;
 const CODES: Record<number, ErrorCode | undefined> = {
   403: 'FORBIDDEN',
   404: 'NOT_FOUND',
-  413: 'PAYLOAD_TOO_LARGE',
   415: 'UNSUPPORTED_MEDIA_TYPE',
 };
 
@@ -44,6 +44,11 @@ export class RefusalFilter implements ExceptionFilter {
       error instanceof HttpException
         ? error.getStatus()
         : ((error as { statusCode?: number }).statusCode ?? 500);
+    if (status === 413)
+      return new Refusal(
+        'PAYLOAD_TOO_LARGE',
+        `A request's body may be at most ${MAX_BODY_BYTES / 2 ** 20} MB.`,
+      );
     if (status < 500) return new Refusal(CODES[status] ?? 'BAD_REQUEST', (error as Error).message);
     if (!this.runtime.store.isUp())
       return new Refusal(
