@@ -64,3 +64,7 @@ export function didYouMean(text: string, candidates: Iterable<string>): string |
   }
   return nearest && `Did you mean "${nearest}"?`;
 }
+
+/** A part of a range, or all of it where the text runs on past its line and the part is not within it. */
+export const partOf = (range: Range, offset: number, length: number): Range =>
+  offset + length <= range.length ? { ...range, column: range.column + offset, length } : range;

@@ -1,4 +1,4 @@
-import type { Name, Range, Report } from '../diagnostic';
+import { partOf, type Name, type Range, type Report } from '../diagnostic';
 import type { Reader } from '../source/keys';
 import { below, type Node } from '../source/outline';
 import { isPath, itemsOf, rawValue, wholeOf } from '../source/scalars';
@@ -54,13 +54,13 @@ export function readAssignment(item: Node, report: Report): Assignment[] {
     );
     return [];
   }
-  const target = { text: name, range: { ...item.range, length: name.length } };
+  const target = { text: name, range: partOf(item.range, 0, name.length) };
   if (lead === undefined) return [{ target, value: readValue(item, report) }];
   const value = item.text.slice(lead.length);
   // An item that runs over several lines has only its first line's place.
   const valueRange =
     value && item.range.length === item.text.length
-      ? { ...item.range, column: item.range.column + lead.length, length: value.length }
+      ? partOf(item.range, lead.length, value.length)
       : item.range;
   return [{ target, value: readValue({ ...wholeOf(item), value, valueRange }, report) }];
 }

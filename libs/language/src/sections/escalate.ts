@@ -1,5 +1,5 @@
 import { Priority } from '@handback/contracts';
-import { didYouMean, type Name, type Range, type Report } from '../diagnostic';
+import { didYouMean, partOf, type Name, type Range, type Report } from '../diagnostic';
 import { readAssignments, type Assignment } from '../expressions/assignment';
 import { readCondition, type Condition } from '../expressions/condition';
 import { Keys, type Reader } from '../source/keys';
@@ -94,7 +94,7 @@ function readContextName(item: Node, report: Report): Name {
   if (!item.key) return readName(wholeOf(item), report);
   const name = /^name$/i.test(item.key)
     ? readName({ ...item, children: [] }, report)
-    : { text: item.key, range: { ...item.range, length: item.key.length } };
+    : { text: item.key, range: partOf(item.range, 0, item.key.length) };
   report.warn(
     'W357',
     item.range,

@@ -1,5 +1,5 @@
 import { parseDuration } from '@handback/contracts';
-import { didYouMean, type Name, type Report } from '../diagnostic';
+import { didYouMean, partOf, type Name, type Report } from '../diagnostic';
 import { keyword, type Reader } from './keys';
 import { below, nodeOf, type Node } from './outline';
 import { hasOpenQuote, isQuoted, splitOutside, unquote } from './quotes';
@@ -118,7 +118,7 @@ export function inlineItems(node: Node): Node[] {
     .filter(Boolean)
     .map((text) => {
       const at = node.block ? -1 : node.value.indexOf(text, from);
-      if (at < 0)
+      if (at < 0 || at + text.length > node.valueRange.length)
         return { ...nodeOf(text, node.valueRange), range: node.valueRange, valueRange: node.valueRange };
       from = at + text.length;
       return nodeOf(text, { ...node.valueRange, column: node.valueRange.column + at });
@@ -153,7 +153,7 @@ export const readPairs: Reader<Pair[]> = (node, report) =>
   itemsOf(node).flatMap((item) => {
     if (item.key)
       return {
-        left: { text: item.key, range: { ...item.range, length: item.key.length } },
+        left: { text: item.key, range: partOf(item.range, 0, item.key.length) },
         right: readName(item, report),
       };
     report.error(
@@ -176,8 +176,7 @@ export function verbOf(node: Node): { verb: string; argument: Node } {
     });
   const [lead = '', verb = ''] = /^(\w*):?\s*/.exec(node.value) ?? [];
   const value = node.value.slice(lead.length);
-  const column = node.valueRange.column + lead.length;
   const valueRange =
-    value && !node.block ? { ...node.valueRange, column, length: value.length } : node.valueRange;
+    value && !node.block ? partOf(node.valueRange, lead.length, value.length) : node.valueRange;
   return { verb: verb.toUpperCase(), argument: { ...node, value, valueRange } };
 }

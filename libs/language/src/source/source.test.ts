@@ -151,9 +151,11 @@ it('resolves TEMPLATE(name) to the DEFAULT of a template of the same agent', () 
 it.each([
   'ON_START:\n  SET: a = b\n    c, name = d e f g',
   'HOOKS:\n  before_turn: |\n    first, CALL: no such tool',
+  'MEMORY: session: a b\n  TYPE: number\n  INITIAL: 0',
 ])('points inside a line when a list runs over several: %j', (body) => {
   const lines = (HEAD + body).split('\n');
   const ranges = read(HEAD + body).diagnostics.map(({ range }) => range);
   expect(ranges).not.toEqual([]);
-  for (const { line, column } of ranges) expect(column).toBeLessThanOrEqual(lines[line - 1].length);
+  for (const { line, column, length } of ranges)
+    expect(column + length - 1).toBeLessThanOrEqual(lines[line - 1].length);
 });

@@ -1,4 +1,4 @@
-import { didYouMean, startOf, type Name, type Report } from '../diagnostic';
+import { didYouMean, partOf, startOf, type Name, type Report } from '../diagnostic';
 import { topLevelOf } from '../source/documents';
 import { Keys } from '../source/keys';
 import { below, entryOf, type Node } from '../source/outline';
@@ -59,7 +59,7 @@ function readSignature(node: Node, following: Node[], report: Report): [Tool, No
     return undefined;
   }
   const tool = {
-    name: { text: name, range: named ? named.valueRange : { ...range, length: name.length } },
+    name: { text: name, range: named ? named.valueRange : partOf(range, 0, name.length) },
     parameters: parseParameters(parameters, range, report),
     returns: returns === undefined ? undefined : parseType(returns, range, report),
   };
