@@ -91,13 +91,13 @@ function isInside(sources, { file, line, column, length }) {
 
 it(
   'reads any mutated source without throwing or hanging, and points inside the file',
-  () => {
+  async () => {
     const mutated = fc.tuple(
       fc.nat(projects.length - 1),
       fc.nat(50),
       fc.array(edit, { minLength: 1, maxLength: 5 }),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(mutated, ([project, file, edits]) => {
         const files = Object.keys(projects[project]);
         const name = files[file % files.length];
@@ -115,7 +115,9 @@ it(
         expect(astray.slice(0, 1)).toEqual([]);
         expect(diagnostics.filter(({ hint }) => !hint).slice(0, 1)).toEqual([]);
       }),
-      seconds ? { numRuns: Infinity, interruptAfterTimeLimit: seconds * 1000 } : { seed: 8, numRuns: 300 },
+      seconds
+        ? { numRuns: Infinity, plugins: [fc.interruptAfterTimeLimit(seconds * 1000)] }
+        : { seed: 8, numRuns: 300 },
     );
   },
   (seconds + 120) * 1000,

@@ -191,7 +191,7 @@ const input = fc.oneof(
 
 const hasPerson = ({ tasks }) => tasks?.at(-1).transfer?.status === 'active';
 
-it('keeps one owner, ends every turn, lets no unmapped value cross and answers every message, in any project', () => {
+it('keeps one owner, ends every turn, lets no unmapped value cross and answers every message, in any project', async () => {
   const seen = new Set();
   const agents = fc.array(agent, { minLength: AGENTS, maxLength: AGENTS });
   const inputs = fc.array(fc.tuple(input, fc.boolean()), { minLength: 1, maxLength: 25, size: 'max' });
@@ -251,7 +251,7 @@ it('keeps one owner, ends every turn, lets no unmapped value cross and answers e
       if (session.endedAt === undefined) expect(nextDeadline(program, session)?.at).toBeGreaterThan(host.now);
     }
   });
-  fc.assert(property, { seed: SEED, numRuns: RUNS, includeErrorInReport: true });
+  await fc.assert(property, { seed: SEED, numRuns: RUNS, includeErrorInReport: true });
 
   const reached = [
     'crossing',

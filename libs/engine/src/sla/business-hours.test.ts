@@ -30,9 +30,9 @@ it('is open from the opening time up to the closing time, in its own zone', () =
   expect(nights.isOpen(at('2030-01-08T03:00+01:00'))).toBe(true);
 });
 
-it('measures as much open time as it added', () => {
+it('measures as much open time as it added', async () => {
   const minutes = (max: number) => fc.integer({ min: 1, max }).map((count) => count * MINUTE);
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.constantFrom(office, nights),
       minutes(525_600),

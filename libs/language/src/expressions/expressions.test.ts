@@ -275,7 +275,7 @@ describe('limits', () => {
     expect(codesOf(`a${' OR a'.repeat(3000)}`)).toEqual(['INVALID_CEL_SYNTAX']);
   });
 
-  it('gives a value that survives JSON, or none, for any call', () => {
+  it('gives a value that survives JSON, or none, for any call', async () => {
     const name = fc.constantFrom(
       'ROUND',
       'ORDINAL',
@@ -292,7 +292,7 @@ describe('limits', () => {
       fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constantFrom('9'.repeat(400), '(a)', '2030-01-07')),
       { maxLength: 3 },
     );
-    fc.assert(
+    await fc.assert(
       fc.property(name, args, (name, a) => {
         const value = valueOf(`${name}(${a.map((_, at) => `a.${at}`)})`, { a }) ?? null;
         expect(JSON.parse(JSON.stringify(value))).toEqual(value);

@@ -10,9 +10,9 @@ const said = (order: number, text = `Line ${order}`): Heard => ({
   text,
 });
 
-it('passes numbered events on once and in order, however they are shuffled and repeated', () => {
+it('passes numbered events on once and in order, however they are shuffled and repeated', async () => {
   const orders = [1, 2, 3, 4, 5, 1, 2, 3, 4, 5];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.shuffledSubarray(orders, { minLength: orders.length }), (arrivals) => {
       const inbound: Inbound = { held: [], seen: [] };
       const passed = arrivals.flatMap((order) => {
@@ -38,8 +38,8 @@ it("splits a person's reply that is longer than a message may be", () => {
   expect(parts).toMatchObject([{ id: 'e1#0' }, { id: 'e1#1', text: 'a' }]);
 });
 
-it('cuts text within the limit and between characters, and loses nothing but blank parts', () => {
-  fc.assert(
+it('cuts text within the limit and between characters, and loses nothing but blank parts', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom('a', '🚲', '\n', ' '), maxLength: 60 }), (text) => {
       const parts = pieces(text, 7);
       expect(parts.filter((part) => part.length > 7 || /\p{Cs}/u.test(part))).toEqual([]);
