@@ -1,91 +1,92 @@
 import { median, percentile, rounded } from './figures';
-import { load, type Loaded } from './load';
+import { load } from './load';
 import type { Row, Scenario } from './scenario';
 import { agentsSdk, handback, langGraph, type Setup } from './setups';
 import { countCpu } from './usage';
 
-const ROUNDS = 3;
 const MANY = 64;
+/** Short, so that a busy spell of the machine falls on every setup, and none rests long enough for V8 to drop its compiled code. */
+const SLICE_SECONDS = 1;
 
-interface Round {
-  many: Loaded;
-  one: Loaded;
-  /** In ms a turn, at many conversations. */
+interface Slice {
+  /** Of each turn, in ms. */
+  times: number[];
+  perSecond: number;
+  /** In ms a turn, by process. */
   cpu: Record<string, number>;
 }
 
-async function roundOf({ open, pids }: Setup, seconds: number): Promise<Round> {
-  await load({ open, conversations: MANY, seconds: seconds / 4 });
-  const used = countCpu(pids);
-  const many = await load({ open, conversations: MANY, seconds });
-  const cpu = Object.fromEntries(Object.entries(used()).map(([name, ms]) => [name, ms / many.times.length]));
-  return { many, cpu, one: await load({ open, conversations: 1, seconds: seconds / 2 }) };
+type Slices = Map<Setup, Slice[]>;
+
+/** Gives each setup a slice in turn, round after round. */
+async function takeTurns(setups: Setup[], conversations: number, rounds: number): Promise<Slices> {
+  const slices: Slices = new Map();
+  for (let round = 0; round < rounds; round++)
+    for (const setup of setups) {
+      const used = countCpu(setup.pids);
+      const { times, perSecond } = await load({ open: setup.open, conversations, seconds: SLICE_SECONDS });
+      const cpu = Object.fromEntries(Object.entries(used()).map(([name, ms]) => [name, ms / times.length]));
+      slices.getOrInsert(setup, []).push({ times, perSecond, cpu });
+    }
+  return slices;
 }
 
-function report(results: Map<Setup, Round[]>, peers: Setup[]): Row[] {
-  const middle = (setup: Setup, figure: (round: Round) => number): number =>
-    median(results.get(setup)?.map(figure) ?? []);
-  const rate = (setup: Setup): number => middle(setup, ({ many }) => many.perSecond);
-  const alone = (setup: Setup): number => middle(setup, ({ one }) => median(one.times));
-  const setups = [...results.keys()];
-  const ours = setups.filter((setup) => !peers.includes(setup));
+function report(ours: Setup[], peers: Setup[], many: Slices, one: Slices): Row[] {
+  const each = (slices: Slices, setup: Setup, figure: (slice: Slice) => number): number[] =>
+    slices.get(setup)?.map(figure) ?? [];
+  const rates = (setup: Setup): number[] => each(many, setup, ({ perSecond }) => perSecond);
+  const alone = (setup: Setup): number[] => each(one, setup, ({ times }) => median(times));
+  const latency = (slices: Slices, setup: Setup): string => {
+    const times = slices.get(setup)?.flatMap((slice) => slice.times) ?? [];
+    return [0.5, 0.99].map((share) => rounded(percentile(times, share))).join(' / ');
+  };
+  const withQuartiles = (values: number[]): string =>
+    `${rounded(median(values))} (${rounded(percentile(values, 0.25))} to ${rounded(percentile(values, 0.75))})`;
+  const ratios = (figures: (setup: Setup) => number[], setup: Setup, peer: Setup): string =>
+    withQuartiles(figures(setup).map((figure, round) => figure / (figures(peer)[round] ?? NaN)));
+
+  const setups = [...ours, ...peers];
   console.table(
     setups.map((setup) => ({
       setup: setup.name,
-      [`turns/s at ${MANY}`]: rounded(rate(setup)),
-      rounds: results
-        .get(setup)
-        ?.map(({ many }) => rounded(many.perSecond))
-        .join(' '),
-      'p50 ms': rounded(middle(setup, ({ many }) => median(many.times))),
-      'p99 ms': rounded(middle(setup, ({ many }) => percentile(many.times, 0.99))),
-      'p50 ms alone': rounded(alone(setup)),
-      'p99 ms alone': rounded(middle(setup, ({ one }) => percentile(one.times, 0.99))),
+      [`turns/s at ${MANY}`]: withQuartiles(rates(setup)),
+      'p50 / p99 ms': latency(many, setup),
+      'alone, p50 / p99 ms': latency(one, setup),
     })),
   );
   console.table(
     setups.flatMap((setup) =>
-      Object.keys(setup.pids).map((name) => ({
-        setup: setup.name,
-        process: name,
-        'CPU ms a turn': rounded(middle(setup, ({ cpu }) => cpu[name] ?? NaN)),
-      })),
+      Object.keys(setup.pids).map((name) => {
+        const times = each(many, setup, ({ cpu }) => cpu[name] ?? NaN);
+        return {
+          setup: setup.name,
+          process: name,
+          'CPU ms a turn': rounded(times.reduce((a, b) => a + b) / times.length),
+        };
+      }),
     ),
   );
   return ours.flatMap((setup) =>
     peers.map((peer) => ({
       setup: setup.name,
       against: peer.name,
-      '× its turns/s': rounded(rate(setup) / rate(peer)),
-      '× its time for a lone turn': rounded(alone(setup) / alone(peer)),
+      '× its turns/s': ratios(rates, setup, peer),
+      '× its time for a lone turn': ratios(alone, setup, peer),
     })),
   );
 }
 
 export const sideBySide: Scenario = {
   name: 'peers',
-  about: `One three-turn conversation over HTTP, at ${MANY} at a time and alone; the median of ${ROUNDS} rounds`,
+  about: `One three-turn conversation over HTTP, at ${MANY} at a time and alone; the median round, and the quartiles`,
   async run(bench) {
-    const results = new Map<Setup, Round[]>();
-    try {
-      for (const start of [
-        () => handback(bench, 'embedded'),
-        () => handback(bench, 'cluster'),
-        agentsSdk,
-        langGraph,
-      ]) {
-        const setup = await start(bench);
-        results.set(setup, []);
-        await load({ open: setup.open, conversations: MANY, seconds: bench.seconds });
-      }
-      const setups = [...results.keys()];
-      // Taking turns, in both orders, spreads the machine's moods over all of them.
-      for (let round = 0; round < ROUNDS; round++)
-        for (const setup of round % 2 ? setups.toReversed() : setups)
-          results.get(setup)?.push(await roundOf(setup, bench.seconds));
-      return report(results, setups.slice(2));
-    } finally {
-      await Promise.all([...results.keys()].map((setup) => setup.stop()));
-    }
+    await using started = new AsyncDisposableStack();
+    const keep = (setup: Setup): Setup => started.adopt(setup, ({ stop }) => stop().then(() => undefined));
+    const ours = [keep(await handback(bench, 'embedded')), keep(await handback(bench, 'cluster'))];
+    const peers = [keep(await agentsSdk(bench)), keep(await langGraph())];
+    const setups = [...ours, ...peers];
+    await takeTurns(setups, MANY, bench.seconds * 3);
+    const many = await takeTurns(setups, MANY, bench.seconds * 4);
+    return report(ours, peers, many, await takeTurns(setups, 1, bench.seconds * 2));
   },
 };
