@@ -1,4 +1,5 @@
 import type { RequestListener } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sources } from '@handback/language';
 import { check, median, percentile, repeat, rounded, timed } from './figures';
 import { load } from './load';
@@ -8,6 +9,8 @@ import { inBothModes, type Served } from './served';
 
 const TIMEOUT_MS = 5000;
 const HANGING = 1000;
+/** Less than the timeout, so that all of them hang at once. */
+const ARRIVING_MS = 4000;
 const TRIES = 1000;
 
 /** A part whose code starts with K is known without asking. */
@@ -70,12 +73,18 @@ async function measure({ api }: Served): Promise<Row[]> {
   );
 
   const [waits, others] = await Promise.all([
-    // Spread over a second. A wait runs from sending the message to reading the apology.
     repeat(HANGING, HANGING, async (n) => {
-      await new Promise((start) => setTimeout(start, (n * 1000) / HANGING));
-      return ask('H-1', 'The stockroom does not answer.');
+      await sleep((n * ARRIVING_MS) / HANGING);
+      const { messages } = await api.chat('parts', 'H-1', (await api.chat('parts', 'Hello')).sessionId);
+      check(messages[0]?.content, 'The stockroom does not answer.');
+      // From the message's acceptance, which is before the delegate's clock starts, to reading the apology.
+      return Date.now() - Date.parse(messages[0]?.timestamp ?? '');
     }),
-    load({ open: () => api.customer('order-desk'), conversations: 4, seconds: TIMEOUT_MS / 1000 + 2 }),
+    load({
+      open: () => api.customer('order-desk'),
+      conversations: 4,
+      seconds: (TIMEOUT_MS + ARRIVING_MS) / 1000,
+    }),
   ]);
   return [
     {

@@ -29,7 +29,7 @@ ESCALATE:
 });
 
 /** Emits each text that reaches the desk or a customer's stream, and each transfer under its session's id. */
-const heard = new EventEmitter();
+const heard = new EventEmitter().setMaxListeners(0);
 const transfers = new Map<string, string>();
 
 const desk: RequestListener = async (request, response) => {

@@ -9,11 +9,6 @@ export const percentile = (values: number[], share: number): number =>
 
 export const median = (values: number[]): number => percentile(values, 0.5);
 
-export const spreadOf = (times: number[]): { 'p50 ms': number; 'p99 ms': number } => ({
-  'p50 ms': rounded(median(times)),
-  'p99 ms': rounded(percentile(times, 0.99)),
-});
-
 /** How long the job took, in ms. */
 export async function timed(job: () => unknown): Promise<number> {
   const from = performance.now();

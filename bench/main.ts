@@ -47,19 +47,23 @@ function positive(text: string): number {
 
 async function run(names: string[], { seconds }: { seconds: number }): Promise<void> {
   console.log(`Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}`);
-  let started: PrivateServers | undefined;
-  const servers = async (): Promise<PrivateServers> => (started ??= await startServers({ redisArgs: REDIS }));
+  const started = new Map<string, Promise<PrivateServers>>();
+  const servers = (name = ''): Promise<PrivateServers> =>
+    started.getOrInsertComputed(name, () => startServers({ redisArgs: REDIS }));
+  // No scenario inherits another's data, or a Redis that has grown.
+  const stopServers = async (): Promise<void> => {
+    await Promise.allSettled(started.values().map(async (each) => (await each).stop()));
+    started.clear();
+  };
   try {
     for (const scenario of SCENARIOS.filter(({ name }) => !names.length || names.includes(name))) {
       console.log(`\n${scenario.name}: ${scenario.about}`);
-      console.table(await scenario.run({ seconds, servers }));
+      console.table(await scenario.run({ seconds, servers }).finally(stopServers));
     }
   } catch (error) {
     if (!(error instanceof MissingProgram)) throw error;
     console.error(`Not measured: ${error.message} Install it with one of:\n${HOW_TO_GET_SERVERS}`);
     process.exitCode = 1;
-  } finally {
-    await started?.stop();
   }
 }
 

@@ -5,8 +5,8 @@ export type Row = Record<string, string | number>;
 export interface Bench {
   /** How long each measurement lasts. */
   seconds: number;
-  /** Private Redis and RabbitMQ, started on first use. */
-  servers(): Promise<PrivateServers>;
+  /** Private Redis and RabbitMQ, started on first use. Each name is a pair of its own. */
+  servers(name?: string): Promise<PrivateServers>;
 }
 
 /** One thing to measure. It gives the rows of one table, and throws on a wrong reply. */

@@ -2,12 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { freePorts, PrivateServer } from '../test/support/private-servers';
-import type { Mode } from '../test/support/servers';
 import { Api } from './api';
 import type { Say } from './load';
 import { startPostgres } from './postgres';
 import type { Bench } from './scenario';
-import { serve } from './served';
+import type { Served } from './served';
 import type { Pids } from './usage';
 
 const PEERS = 'bench/peers';
@@ -20,8 +19,7 @@ export interface Setup {
   stop(): Promise<unknown>;
 }
 
-export async function handback(bench: Bench, mode: Mode): Promise<Setup> {
-  const { api, services, servers, stop } = await serve(bench, mode);
+export function handback({ stack: { mode }, api, services, servers, stop }: Served): Setup {
   return {
     name: `Handback, ${mode}`,
     pids: { ...services, ...servers },

@@ -1,35 +1,10 @@
 import { median, percentile, rounded } from './figures';
-import { load } from './load';
 import type { Row, Scenario } from './scenario';
+import { serve } from './served';
 import { agentsSdk, handback, langGraph, type Setup } from './setups';
-import { countCpu } from './usage';
+import { takeTurns, type Slice, type Slices } from './slices';
 
 const MANY = 64;
-/** Short, so that a busy spell of the machine falls on every setup, and none rests long enough for V8 to drop its compiled code. */
-const SLICE_SECONDS = 1;
-
-interface Slice {
-  /** Of each turn, in ms. */
-  times: number[];
-  perSecond: number;
-  /** In ms a turn, by process. */
-  cpu: Record<string, number>;
-}
-
-type Slices = Map<Setup, Slice[]>;
-
-/** Gives each setup a slice in turn, round after round. */
-async function takeTurns(setups: Setup[], conversations: number, rounds: number): Promise<Slices> {
-  const slices: Slices = new Map();
-  for (let round = 0; round < rounds; round++)
-    for (const setup of setups) {
-      const used = countCpu(setup.pids);
-      const { times, perSecond } = await load({ open: setup.open, conversations, seconds: SLICE_SECONDS });
-      const cpu = Object.fromEntries(Object.entries(used()).map(([name, ms]) => [name, ms / times.length]));
-      slices.getOrInsert(setup, []).push({ times, perSecond, cpu });
-    }
-  return slices;
-}
 
 function report(ours: Setup[], peers: Setup[], many: Slices, one: Slices): Row[] {
   const each = (slices: Slices, setup: Setup, figure: (slice: Slice) => number): number[] =>
@@ -82,7 +57,10 @@ export const sideBySide: Scenario = {
   async run(bench) {
     await using started = new AsyncDisposableStack();
     const keep = (setup: Setup): Setup => started.adopt(setup, ({ stop }) => stop().then(() => undefined));
-    const ours = [keep(await handback(bench, 'embedded')), keep(await handback(bench, 'cluster'))];
+    const ours = [
+      keep(handback(await serve(bench, 'embedded'))),
+      keep(handback(await serve(bench, 'cluster'))),
+    ];
     const peers = [keep(await agentsSdk(bench)), keep(await langGraph())];
     const setups = [...ours, ...peers];
     await takeTurns(setups, MANY, bench.seconds * 3);

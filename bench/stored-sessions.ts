@@ -1,8 +1,10 @@
 import { Redis } from 'ioredis';
 import { median, repeat, rounded } from './figures';
-import { converse, load, orderDesk, type Say } from './load';
-import type { Row, Scenario } from './scenario';
-import { inBothModes, type Served } from './served';
+import { converse, orderDesk } from './load';
+import type { Bench, Row, Scenario } from './scenario';
+import { inBothModes, serve, type Served } from './served';
+import { handback } from './setups';
+import { takeTurns } from './slices';
 import { CLAIMS, pauseClaim } from './tasks';
 
 const EACH = 50_000;
@@ -20,28 +22,31 @@ async function store(served: Served, what: string, make: (n: number) => Promise<
   return before ? { [`Redis bytes, ${what}`]: Math.round(((await redisBytes(served)) - before) / EACH) } : {};
 }
 
+/** Its turns a second against those of a store that started empty, on servers of its own. */
+async function compare(bench: Bench, full: Served): Promise<Row> {
+  const empty = await serve({ ...bench, servers: () => bench.servers('empty') }, full.stack.mode);
+  try {
+    const setups = [handback(full), handback(empty)];
+    await takeTurns(setups, 64, bench.seconds * 3);
+    const slices = await takeTurns(setups, 64, bench.seconds * 2);
+    const [stored = [], none = []] = slices.values().map((each) => each.map(({ perSecond }) => perSecond));
+    const ratio = median(stored.map((rate, round) => rate / (none[round] ?? NaN)));
+    return { 'turns/s': rounded(median(stored)), without: rounded(median(none)), ratio: rounded(ratio) };
+  } finally {
+    await empty.stop();
+  }
+}
+
 export const storedSessions: Scenario = {
   name: 'stored-sessions',
-  about: `Turns a second at 64 conversations, before and after ${EACH} idle and ${EACH} paused sessions are stored`,
+  about: `64 conversations, with and without ${EACH} idle and ${EACH} paused sessions stored`,
   run: (bench) =>
     inBothModes(bench, { claims: CLAIMS }, async (served) => {
-      const open = (): Say => served.api.customer('order-desk');
-      const rate = async (): Promise<number> => {
-        const runs = await repeat(4, 1, () => load({ open, conversations: 64, seconds: bench.seconds / 2 }));
-        return median(runs.slice(1).map(({ perSecond }) => perSecond));
-      };
-      const before = await rate();
-      const idle = await store(served, 'idle', (n) => converse(open(), orderDesk(n).slice(0, 2)));
-      const paused = await store(served, 'paused', (n) => pauseClaim(served.api, n));
-      const after = await rate();
-      return [
-        {
-          before: rounded(before),
-          after: rounded(after),
-          ratio: rounded(after / before),
-          ...idle,
-          ...paused,
-        },
-      ];
+      const { api } = served;
+      const idle = await store(served, 'idle', (n) =>
+        converse(api.customer('order-desk'), orderDesk(n).slice(0, 2)),
+      );
+      const paused = await store(served, 'paused', (n) => pauseClaim(api, n));
+      return [{ ...(await compare(bench, served)), ...idle, ...paused }];
     }),
 };

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { inflateRawSync } from 'node:zlib';
 import type { Redis } from 'ioredis';
 import { visitKeys } from './servers';
 import type { Stack } from './stack';
@@ -10,11 +9,7 @@ type Read = (redis: Redis, key: string) => Promise<unknown[]>;
 
 const READS: Record<string, Read> = {
   string: async (redis, key) => [await redis.get(key)],
-  // The store's own lists are deflated, and BullMQ's are not.
-  list: async (redis, key) =>
-    (await redis.lrangeBuffer(key, 0, -1)).map((entry) =>
-      key.includes('{timers}') ? entry : inflateRawSync(entry),
-    ),
+  list: (redis, key) => redis.lrange(key, 0, -1),
   set: (redis, key) => redis.smembers(key),
   zset: (redis, key) => redis.zrange(key, '0', '-1'),
   hash: async (redis, key) => Object.entries(await redis.hgetall(key)),

@@ -68,7 +68,7 @@ export type Answered = { status: number; body: any };
 /** The built CLI, serving projects as real processes on a store of their own. */
 export class Stack {
   readonly dir = mkdtempSync(join(tmpdir(), 'handback-'));
-  readonly namespace = `test-${randomUUID()}`;
+  readonly namespace = `test-${randomUUID().slice(-12)}`;
   readonly processes: Process[] = [];
   readonly env: NodeJS.ProcessEnv;
   /** The folders that each process is started on. */

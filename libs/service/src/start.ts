@@ -1,4 +1,5 @@
 import type { AddressInfo } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { MAX_USER_ID_LENGTH, MINUTE } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
 import { Module, type LoggerService, type Type } from '@nestjs/common';
@@ -44,6 +45,8 @@ const nestLogger = ({ log }: Runtime): LoggerService => ({
 });
 
 export async function startService({ runtime, modules, host, port }: ServiceOptions): Promise<Service> {
+  // On a large machine V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const limits = new Limits(runtime);
   const metrics = new Metrics(runtime);
   const root = {

@@ -8,6 +8,7 @@ import {
 import { threadsOf } from '@handback/engine';
 import type { Ground } from '@handback/runner';
 import { sessionIndex } from './listings';
+import { readRecord } from './records';
 import { sessionNotFound } from './sessions';
 import { runIdOf, SESSION, turnsKey, type SessionRef, type StoredSession, type TurnRecord } from './stored';
 import { messagesOf, summaryOf, traceOf } from './views';
@@ -30,9 +31,7 @@ export class Archive {
   /** The turns from number `from` on. */
   async records(ref: SessionRef, from = 1, count?: number): Promise<TurnRecord[]> {
     const runId = runIdOf(ref);
-    return (await this.ground.store.log(runId, turnsKey(runId), from - 1, count)).map(
-      (stored) => JSON.parse(stored) as TurnRecord,
-    );
+    return (await this.ground.store.log(runId, turnsKey(runId), from - 1, count)).map(readRecord);
   }
 
   async detail(ref: SessionRef): Promise<SessionDetail> {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { MINUTE, Refusal, SECOND } from '@handback/contracts';
 import type { Ground } from '@handback/runner';
+import { readRecord } from './records';
 import { SESSION, turnsKey, type Envelope, type TurnRecord } from './stored';
 
 const REREAD_EVERY_MS = SECOND / 2;
@@ -75,7 +76,7 @@ export class Replies {
           if (duplicate) this.reread(waiter);
         }, reject);
       });
-      return stored ? (JSON.parse(stored) as TurnRecord) : undefined;
+      return stored ? readRecord(stored) : undefined;
     } finally {
       this.waiters.delete(tag);
     }

@@ -21,6 +21,7 @@ import { eraseTransfers } from '../transfers/stored';
 import { givenVariables, sealCause } from './cause';
 import { listingsOf, relist, type Listing } from './listings';
 import { dispatch } from './outbox';
+import { writeRecord } from './records';
 import {
   eventsChannel,
   MAX_LOGGED,
@@ -94,7 +95,7 @@ async function takeInput(
     : await outcomeOf({ runtime, work, program, version: start.version, session }, input, host);
   const cause = isRefused ? undefined : sealCause(runtime, session, input, variables);
   const record: TurnRecord = { format: 1, seq, at, cause, ...outcome };
-  const json = JSON.stringify(record);
+  const json = writeRecord(record);
   const stored: StoredSession = { format: 1, version: start.version, session, logged: logged + json.length };
   const sender = { runtime, runId, program, stored, record };
   const after = slaMarkOf(session);

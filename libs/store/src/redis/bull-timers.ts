@@ -6,7 +6,7 @@ import type { Connection } from './connections';
 const CONCURRENCY = 256;
 
 /** BullMQ keeps the ids of past jobs in its event stream, where none may name an erased session. */
-const opaque = (jobId: string): string => `j${hash('sha256', jobId).slice(0, 32)}`;
+const opaque = (jobId: string): string => `j${hash('sha256', jobId, 'base64url').slice(0, 18)}`;
 
 export class BullTimers implements Timers {
   private readonly queues = new Map<string, Queue<string>>();
@@ -35,12 +35,8 @@ export class BullTimers implements Timers {
   }
 
   set(queue: string, jobId: string, runId: string, delay: number): void {
-    const options = {
-      jobId: opaque(jobId),
-      delay: Math.max(0, delay),
-      removeOnComplete: true,
-      removeOnFail: true,
-    };
+    // While its options fit in 64 bytes, Redis keeps a job in half the room.
+    const options = { jobId: opaque(jobId), delay: Math.max(0, delay) };
     this.queueOf(queue)
       .add(queue, runId, options)
       .catch((error: unknown) => this.onError(error, 'timers'));
@@ -58,6 +54,8 @@ export class BullTimers implements Timers {
       connection,
       prefix,
       concurrency: CONCURRENCY,
+      removeOnComplete: { count: 0 },
+      removeOnFail: { count: 0 },
     });
     this.workers.push(worker.on('error', (error) => this.onError(error, 'timers')));
   }

@@ -1,4 +1,4 @@
-import { crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { crc32 } from 'node:zlib';
 import { Listeners } from '../listeners';
 import type {
   Acceptance,
@@ -20,10 +20,7 @@ import { SCRIPTS } from './scripts';
 /** Part of the stored format: a run is found by it. */
 const SHARDS = 8;
 
-/** Logs are most of what Redis holds, and this halves them. zlib's larger defaults take longer and gain little on so short a text. */
-const DEFLATING = { level: 1, memLevel: 4, windowBits: 12, chunkSize: 1024 };
-
-type Argument = string | number | Buffer;
+type Argument = string | number;
 type Scripts = Record<`run_${keyof typeof SCRIPTS}`, (shard: string, args: Argument[]) => Promise<unknown>>;
 
 const pairsOf = (flat: string[]): [string, string][] =>
@@ -60,7 +57,7 @@ export class RedisStore implements Store {
     for (const operation of operations) {
       if (operation[0] === 'append') {
         const [op, key, value, channel, tag] = operation;
-        args.push(op, key, deflateRawSync(value, DEFLATING));
+        args.push(op, key, value);
         if (channel) announce(channel, `${tag}\n${value}`);
       } else if (operation[0] === 'announce') announce(operation[1], operation[2]);
       else args.push(...operation);
@@ -150,8 +147,7 @@ export class RedisStore implements Store {
     // To Redis, a last place of -1 is the end of the list.
     if (count === 0) return [];
     const last = count === undefined ? -1 : from + count - 1;
-    const entries = await this.redis.lrangeBuffer(this.shardOf(home) + key, from, last);
-    return entries.map((entry) => inflateRawSync(entry, { chunkSize: 2048 }).toString());
+    return this.redis.lrange(this.shardOf(home) + key, from, last);
   }
 
   private everywhere<T>(keys: string[], read: (key: string) => Promise<T>): Promise<T[]> {
