@@ -8,6 +8,7 @@ import { takeTurns } from './slices';
 import { CLAIMS, pauseClaim } from './tasks';
 
 const EACH = 50_000;
+const CONTROL = 2000;
 
 async function redisBytes({ stack }: Served): Promise<number> {
   const redis = new Redis(stack.env['REDIS_URL'] ?? '');
@@ -24,8 +25,12 @@ async function store(served: Served, what: string, make: (n: number) => Promise<
 
 /** Its turns a second against those of a store that started empty, on servers of its own. */
 async function compare(bench: Bench, full: Served): Promise<Row> {
-  const empty = await serve({ ...bench, servers: () => bench.servers('empty') }, full.stack.mode);
+  const empty = await serve({ ...bench, servers: () => bench.servers('empty') }, full.stack.mode, {
+    claims: CLAIMS,
+  });
   try {
+    // The same code paths have run in both, so V8 has compiled them alike.
+    await repeat(CONTROL, 64, (n) => pauseClaim(empty.api, n));
     const setups = [handback(full), handback(empty)];
     await takeTurns(setups, 64, bench.seconds * 3);
     const slices = await takeTurns(setups, 64, bench.seconds * 2);

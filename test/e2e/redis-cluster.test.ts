@@ -24,7 +24,7 @@ describeCluster('on three Redis nodes and RabbitMQ, over TLS with a private auth
   const say = (message, sessionId?) => stack.chat('support-desk', message, sessionId);
   /** Enough sessions to reach every node, each waiting for an email address. */
   const openMany = () =>
-    Promise.all(Array.from({ length: 48 }, async () => (await say('I want a refund')).sessionId));
+    Promise.all(Array.from({ length: 120 }, async () => (await say('I want a refund')).sessionId));
   const finish = async (sessionId, order = 'A-100') => {
     for (const text of ['kim@example.com', '2468']) await say(text, sessionId);
     return (await say(order, sessionId)).response;
@@ -34,7 +34,7 @@ describeCluster('on three Redis nodes and RabbitMQ, over TLS with a private auth
 
   it('runs handoffs and delegates on every node, and merges the inbox', async () => {
     await Promise.all((await openMany()).map((id) => finish(id, 'A-200')));
-    expect((await stack.call('GET', '/api/projects/support-desk/human-tasks')).body.total).toBe(48);
+    expect((await stack.call('GET', '/api/projects/support-desk/human-tasks')).body.total).toBe(120);
     const channels = [];
     for (const node of [0, 1, 2]) {
       expect(await ask(node, 'KEYS', '*:run:session:*')).not.toBe('');

@@ -160,6 +160,25 @@ describeBothModes('the store', (mode) => {
     expect([await store.get(home, 'value'), await store.log(home, 'log', 0)]).toEqual([undefined, []]);
   });
 
+  it('counts a member once, however it is moved, removed or put back', async () => {
+    const index = `index-${home}`;
+    await write(
+      ['score', index, 'a', 1],
+      ['score', index, 'a', 2],
+      ['score', index, 'b', 3],
+      ['unscore', index, 'c'],
+    );
+    await write(
+      ['unscore', index, 'b'],
+      ['unscore', index, 'b'],
+      ['score', index, 'b', 9],
+      ['score', index, 'a', 5],
+    );
+    expect([await store.count([index]), await store.count([index], { min: 5, max: 8 })]).toEqual([2, 1]);
+    await write(['unscore', index, 'a'], ['unscore', index, 'b']);
+    expect(await store.count([index])).toBe(0);
+  });
+
   it('merges indexes and counters over all shards', async () => {
     for (let n = 10; n < 30; n++) {
       const listed = ['score', n % 2 ? 'odd' : 'even', `m${n}`, Math.floor(n / 4)];

@@ -17,8 +17,8 @@ import type {
 import { isUp, type Connection } from './connections';
 import { SCRIPTS } from './scripts';
 
-/** Part of the stored format: a run is found by it. */
-const SHARDS = 8;
+/** Part of the stored format: a run is found by them. One hashes into each sixteenth of a Redis Cluster's slots, where 0 to 15 would bunch. */
+const SHARD_TAGS = [18, 3, 61, 58, 19, 2, 60, 141, 106, 1, 67, 49, 107, 0, 66, 48];
 
 type Argument = string | number;
 type Scripts = Record<`run_${keyof typeof SCRIPTS}`, (shard: string, args: Argument[]) => Promise<unknown>>;
@@ -39,7 +39,7 @@ export class RedisStore implements Store {
     private readonly subscriber: Connection,
     private readonly namespace: string,
   ) {
-    this.shards = Array.from({ length: SHARDS }, (_, shard) => `${namespace}:{${shard}}:`);
+    this.shards = SHARD_TAGS.map((tag) => `${namespace}:{${tag}}:`);
     for (const [name, lua] of Object.entries(SCRIPTS))
       redis.defineCommand(`run_${name}`, { lua, numberOfKeys: 1 });
     this.scripts = redis as unknown as Scripts;
@@ -47,7 +47,7 @@ export class RedisStore implements Store {
   }
 
   private shardOf(id: string): string {
-    return this.shards[crc32(id.split('/', 1)[0] ?? id) % SHARDS] as string;
+    return this.shards[crc32(id.split('/', 1)[0] ?? id) % SHARD_TAGS.length] as string;
   }
 
   private pushOperations(args: Argument[], operations: Operation[]): Argument[] {

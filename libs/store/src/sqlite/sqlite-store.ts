@@ -13,6 +13,7 @@ import type {
   ScoreRange,
   Store,
 } from '../store';
+import { Counters, SIZES } from './counters';
 import { Database } from './database';
 import type { RunRows } from './run-rows';
 import * as runs from './runs';
@@ -23,12 +24,14 @@ const scored = ([member, score]: [string, number]): Scored => ({ member, score }
 /** One file is one shard, so `home` plays no part. */
 export class SqliteStore implements Store {
   private readonly db: Database;
+  private readonly added: Counters;
   private readonly transactions: Transactions;
   private readonly listeners = new Listeners();
 
   constructor(file: string) {
     this.db = new Database(file);
-    this.transactions = new Transactions(this.db);
+    this.added = new Counters(this.db);
+    this.transactions = new Transactions(this.db, this.added);
   }
 
   private announce(channel: string, message: string): void {
@@ -44,6 +47,7 @@ export class SqliteStore implements Store {
         return db.run('INSERT OR IGNORE INTO entries VALUES (?, ?)', operation[1], operation[2]);
       case 'delete':
         db.scrub();
+        this.added.forget(operation[1]);
         return ['entries', 'logs', 'counters'].map((table) =>
           db.run(`DELETE FROM ${table} WHERE key = ?`, operation[1]),
         );
@@ -56,27 +60,19 @@ export class SqliteStore implements Store {
           value,
         );
       }
-      case 'score':
-        return db.run(
-          'INSERT OR REPLACE INTO scores VALUES (?, ?, ?)',
-          operation[1],
-          operation[2],
-          operation[3],
-        );
-      case 'unscore':
-        return db.run('DELETE FROM scores WHERE name = ? AND member = ?', operation[1], operation[2]);
+      case 'score': {
+        const [, index, member, score] = operation;
+        return db.run('INSERT OR IGNORE INTO scores VALUES (?, ?, ?)', index, member, score).changes
+          ? this.added.add(SIZES, index, 1)
+          : db.run('UPDATE scores SET score = ? WHERE name = ? AND member = ?', score, index, member);
+      }
+      case 'unscore': {
+        const [, index, member] = operation;
+        const { changes } = db.run('DELETE FROM scores WHERE name = ? AND member = ?', index, member);
+        return this.added.add(SIZES, index, -Number(changes));
+      }
       case 'increment':
-        db.run(
-          'INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3',
-          operation[1],
-          operation[2],
-          operation[3],
-        );
-        return db.run(
-          'DELETE FROM counters WHERE key = ? AND field = ? AND amount = 0',
-          operation[1],
-          operation[2],
-        );
+        return this.added.add(operation[1], operation[2], operation[3]);
       case 'send':
         return runs.accept(
           rows,
@@ -185,18 +181,17 @@ export class SqliteStore implements Store {
       .map(scored);
   }
 
-  async count(
-    indexes: string[],
-    { min = -Number.MAX_VALUE, max = Number.MAX_VALUE }: ScoreRange = {},
-  ): Promise<number> {
-    const countOf = (index: string): number =>
-      this.db.row<[number]>(
-        'SELECT count(*) FROM scores WHERE name = ? AND score BETWEEN ? AND ?',
-        index,
-        min,
-        max,
-      )?.[0] ?? 0;
-    return indexes.reduce((sum, index) => sum + countOf(index), 0);
+  async count(indexes: string[], { min, max }: ScoreRange = {}): Promise<number> {
+    const countOf = (index: string): [number] | undefined =>
+      min === undefined && max === undefined
+        ? this.db.row('SELECT amount FROM counters WHERE key = ? AND field = ?', SIZES, index)
+        : this.db.row(
+            'SELECT count(*) FROM scores WHERE name = ? AND score BETWEEN ? AND ?',
+            index,
+            min ?? -Number.MAX_VALUE,
+            max ?? Number.MAX_VALUE,
+          );
+    return indexes.reduce((sum, index) => sum + (countOf(index)?.[0] ?? 0), 0);
   }
 
   async counters(key: string): Promise<Record<string, number>> {

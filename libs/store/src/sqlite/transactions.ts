@@ -1,3 +1,4 @@
+import type { Counters } from './counters';
 import type { Database } from './database';
 import { RunRows } from './run-rows';
 
@@ -20,7 +21,10 @@ export class Transactions {
   private rows?: RunRows;
   private failure?: { error: unknown };
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly counters: Counters,
+  ) {}
 
   /** Resolves once the work is committed. If `isEarly` holds before it, then as soon as it is done. */
   add<T>(work: (rows: RunRows) => T, isEarly?: Job['isEarly']): Promise<T> {
@@ -70,9 +74,11 @@ export class Transactions {
     if (!rows) return;
     this.attempt(() => {
       rows.save();
+      this.counters.save();
       this.db.run('COMMIT');
     });
     const { failure } = this;
+    this.counters.clear();
     [this.rows, this.jobs, this.afterCommit, this.failure] = [undefined, [], [], undefined];
     if (failure) {
       for (const job of jobs) job.reject(failure.error);
