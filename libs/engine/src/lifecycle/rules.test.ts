@@ -1,4 +1,4 @@
-import { reasonEffect, toolEffect } from '@handback/engine';
+import { reasonEffect, toolEffect } from '../index';
 import { checkProject } from '@handback/language';
 import { performer } from '@handback/runtime';
 import { given, sourcesOf, useModelServer } from '@handback/testing';

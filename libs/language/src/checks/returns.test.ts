@@ -1,4 +1,4 @@
-import { checkProject } from '@handback/language';
+import { checkProject } from '../index';
 import { dedent, sourcesOf } from '@handback/testing';
 
 const MODEL = 'model: { provider: openai-compatible, name: m, base_url: "http://localhost:1/v1" }';

@@ -1,4 +1,4 @@
-import { checkProject } from '@handback/language';
+import { checkProject } from '../index';
 
 function check(section, settings = 'escalation: { post_agent: end }') {
   const source = `AGENT: A\nGOAL: "g"\nGATHER:\n  pin:\n    prompt: "PIN?"\n    sensitive: true\nESCALATE:\n${section.replace(/^/gm, '  ')}`;
