@@ -280,8 +280,11 @@ describe('handoffs', () => {
     ['    ON_FAILURE: RESPOND "Not now."\n', false],
     ['    ON_FAILURE: CONTINUE\n', true],
   ])('go past a child that is switched off only where the route says so: %j', async (onFailure, goesOn) => {
-    const steps = 'verify:\n  DO:\n    - HANDOFF: Helper\n  THEN: pay\npay:\n  RESPOND: "Paid"\n  THEN: COMPLETE';
-    const chat = await given(flow(steps, `${TO_HELPER}    ENABLED_WHEN: caller.trusted\n${onFailure}`) + HELPER);
+    const steps =
+      'verify:\n  DO:\n    - HANDOFF: Helper\n  THEN: pay\npay:\n  RESPOND: "Paid"\n  THEN: COMPLETE';
+    const chat = await given(
+      flow(steps, `${TO_HELPER}    ENABLED_WHEN: caller.trusted\n${onFailure}`) + HELPER,
+    );
     const replies = [...(await chat.say('hi')), ...(await chat.say('go on'))];
     expect(replies.includes('Paid')).toBe(goesOn);
     expect(replies.length).toBeGreaterThan(goesOn ? 0 : 1);
