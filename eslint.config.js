@@ -44,6 +44,19 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   {
+    files: ['apps/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          name: '@nestjs/common',
+          importNames: ['Body', 'Param', 'Query'],
+          message: 'No pipe checks these. Take them from @handback/service.',
+        },
+      ],
+    },
+  },
+  {
     files: ['libs/language/**', 'libs/engine/**'],
     ignores: TESTS,
     rules: {

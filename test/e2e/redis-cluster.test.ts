@@ -35,12 +35,10 @@ describeCluster('on three Redis nodes and RabbitMQ, over TLS with a private auth
   it('runs handoffs and delegates on every node, and merges the inbox', async () => {
     await Promise.all((await openMany()).map((id) => finish(id, 'A-200')));
     expect((await stack.call('GET', '/api/projects/support-desk/human-tasks')).body.total).toBe(120);
-    const channels = [];
     for (const node of [0, 1, 2]) {
       expect(await ask(node, 'KEYS', '*:run:session:*')).not.toBe('');
-      channels.push(await ask(node, 'PUBSUB', 'CHANNELS'));
+      expect(await ask(node, 'PUBSUB', 'SHARDCHANNELS')).toContain(':replies:');
     }
-    expect(channels.join()).toContain(':replies:');
     // BullMQ holds a job for each task's deadline.
     const jobs = await Promise.all([0, 1, 2].map((node) => ask(node, 'KEYS', '*{timers}*sla*:delayed')));
     expect(jobs.join('')).not.toBe('');

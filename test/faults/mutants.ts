@@ -17,13 +17,13 @@ export interface Mutant {
 
 export const MUTANTS: Record<string, Mutant> = {
   'lease-fence': {
-    find: /if redis\.call\('HGET', key, 'l'\) ~= ARGV\[3\] then return \{'lost'\} end/,
-    put: '',
+    find: /run\.token ~= ARGV\[3\] then return 'lost' end/,
+    put: "false then return 'lost' end",
     faults: ['freeze-executor'],
     fails: 'transcript',
   },
   'duplicate-dropping': {
-    find: /if run\[5\] then/,
+    find: /if first then/,
     put: 'if false then',
     faults: ['cut-redis'],
     fails: 'transcript',

@@ -1,5 +1,5 @@
-import { Does, Open } from '@handback/service';
-import { Controller, HttpCode, Inject, Param, Post, Req, type RawBodyRequest } from '@nestjs/common';
+import { Does, Open, Param } from '@handback/service';
+import { Controller, HttpCode, Inject, Post, Req, type RawBodyRequest } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Callbacks } from './callbacks';
 

@@ -1,7 +1,7 @@
 import { ChatReply, ChatRequest, Refusal } from '@handback/contracts';
 import { replyOf, Runtime, traceOf, type SessionRef } from '@handback/runtime';
-import { Does, Needs, Sender, type Principal } from '@handback/service';
-import { Body, Controller, HttpCode, Inject, Post, Res } from '@nestjs/common';
+import { Body, Does, Needs, Sender, type Principal } from '@handback/service';
+import { Controller, HttpCode, Inject, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Drafted } from './drafted';
 import { EventStreams, type ServerEvent } from './event-streams';
@@ -47,7 +47,7 @@ export class ChatController {
   @Needs('session:execute', { sessionToken: true })
   @Does('Runs one turn', ChatReply)
   chat(
-    @Body({ schema: ChatRequest }) request: ChatRequest,
+    @Body(ChatRequest) request: ChatRequest,
     @Sender() sender: Principal,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<ChatReply> {
@@ -74,7 +74,7 @@ export class ChatController {
   @Needs('session:execute', { sessionToken: true })
   @Does("Runs one turn, and streams a model's reply as it is written", 'text/event-stream')
   async stream(
-    @Body({ schema: ChatRequest }) request: ChatRequest,
+    @Body(ChatRequest) request: ChatRequest,
     @Sender() sender: Principal,
     @Res() reply: FastifyReply,
     @IdempotencyKey() idempotencyKey?: string,

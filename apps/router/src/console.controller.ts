@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import files from '@fastify/static';
-import { Does, Open } from '@handback/service';
-import { Controller, Get, Inject, Param, Res, type OnModuleInit } from '@nestjs/common';
+import { Does, Open, Param } from '@handback/service';
+import { Controller, Get, Inject, Res, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -49,10 +49,7 @@ export class ConsoleController implements OnModuleInit {
   @Get('assets/:file')
   @Open(STATIC)
   @Does("Gives one of the console's scripts, styles or images", '*/*')
-  asset(
-    @Param('file', { schema: z.string().regex(/^\w[\w.-]*$/) }) file: string,
-    @Res() reply: FastifyReply,
-  ): void {
+  asset(@Param('file', z.string().regex(/^\w[\w.-]*$/)) file: string, @Res() reply: FastifyReply): void {
     void reply.headers(HEADERS).sendFile(`assets/${file}`, { immutable: true, maxAge: '1y' });
   }
 

@@ -12,8 +12,8 @@ import {
   type TransferRecord,
 } from '@handback/contracts';
 import { Runtime, type SessionRef } from '@handback/runtime';
-import { Does, Needs } from '@handback/service';
-import { Body, Controller, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
+import { Body, Does, Needs, Query } from '@handback/service';
+import { Controller, Get, HttpCode, Inject, Post } from '@nestjs/common';
 import { IdempotencyKey, pageOf, PROJECT_PATH, ProjectParam, SessionParam } from './parameters';
 
 const DESK = 'sessions/:sessionId/desk';
@@ -38,7 +38,7 @@ export class DeskController {
   @Does('Lists the transfers that wait or are with a person', TransferList)
   async list(
     @ProjectParam() projectId: string,
-    @Query({ schema: TransferQuery }) query: TransferQuery,
+    @Query(TransferQuery) query: TransferQuery,
   ): Promise<TransferList> {
     await this.runtime.projects.current(projectId);
     const { total, data } = await this.runtime.inbox.transfers(projectId, query);
@@ -51,7 +51,7 @@ export class DeskController {
   @Does('Takes a transfer at the built-in desk', TransferReply)
   take(
     @SessionParam() ref: SessionRef,
-    @Body({ schema: DeskTakeRequest }) request: DeskTakeRequest,
+    @Body(DeskTakeRequest) request: DeskTakeRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TransferReply> {
     return this.tell(ref, { type: 'joined', ...request }, idempotencyKey);
@@ -63,7 +63,7 @@ export class DeskController {
   @Does("Sends the person's message to the customer", TransferReply)
   say(
     @SessionParam() ref: SessionRef,
-    @Body({ schema: DeskMessageRequest }) request: DeskMessageRequest,
+    @Body(DeskMessageRequest) request: DeskMessageRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TransferReply> {
     return this.tell(ref, { type: 'said', ...request }, idempotencyKey);
@@ -75,7 +75,7 @@ export class DeskController {
   @Does('Finishes a transfer', TransferReply)
   disconnect(
     @SessionParam() ref: SessionRef,
-    @Body({ schema: DeskDisconnectRequest }) request: DeskDisconnectRequest,
+    @Body(DeskDisconnectRequest) request: DeskDisconnectRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TransferReply> {
     return this.tell(ref, { type: 'finished', ...request }, idempotencyKey);
@@ -87,7 +87,7 @@ export class DeskController {
   @Does("Records a finished transfer's wrap-up", TransferReply)
   wrapUp(
     @SessionParam() ref: SessionRef,
-    @Body({ schema: WrapUpRequest }) request: WrapUpRequest,
+    @Body(WrapUpRequest) request: WrapUpRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TransferReply> {
     return this.tell(ref, { type: 'wrap_up', ...request }, idempotencyKey);
@@ -100,7 +100,7 @@ export class DeskController {
   @Does("Records the customer's answer to the survey", Success)
   async survey(
     @SessionParam() ref: SessionRef,
-    @Body({ schema: SurveyRequest }) request: SurveyRequest,
+    @Body(SurveyRequest) request: SurveyRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<Success> {
     await this.tell(ref, { type: 'survey', ...request }, idempotencyKey);

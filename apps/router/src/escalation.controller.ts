@@ -1,7 +1,7 @@
 import { EscalationReply, ResolveReply, ResolveRequest, type RecordedResolution } from '@handback/contracts';
 import { Runtime, type SessionRef } from '@handback/runtime';
-import { Does, Needs, Sender, type Principal } from '@handback/service';
-import { Body, Controller, Get, HttpCode, Inject, Post } from '@nestjs/common';
+import { Body, Does, Needs, Sender, type Principal } from '@handback/service';
+import { Controller, Get, HttpCode, Inject, Post } from '@nestjs/common';
 import { IdempotencyKey, SESSION_PATH, SessionParam } from './parameters';
 
 @Controller(`${SESSION_PATH}/escalation`)
@@ -21,7 +21,7 @@ export class EscalationController {
   @Does("Answers the session's task", ResolveReply)
   async resolve(
     @SessionParam() ref: SessionRef,
-    @Body({ schema: ResolveRequest }) { taskId, ...request }: ResolveRequest,
+    @Body(ResolveRequest) { taskId, ...request }: ResolveRequest,
     @Sender() { key }: Principal,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<ResolveReply> {

@@ -1,6 +1,5 @@
 import { ProjectId, SessionId, type Page, type Paging } from '@handback/contracts';
-import { HeaderParam } from '@handback/service';
-import { Param } from '@nestjs/common';
+import { HeaderParam, Param, Params } from '@handback/service';
 import { z } from 'zod';
 
 const MAX_KEY_LENGTH = 200;
@@ -8,11 +7,11 @@ const MAX_KEY_LENGTH = 200;
 export const PROJECT_PATH = 'api/projects/:projectId';
 export const SESSION_PATH = `${PROJECT_PATH}/sessions/:sessionId`;
 
-export const ProjectParam = (): ParameterDecorator => Param('projectId', { schema: ProjectId });
+export const ProjectParam = (): ParameterDecorator => Param('projectId', ProjectId);
 
 /** The `SessionRef` that the path names. */
 export const SessionParam = (): ParameterDecorator =>
-  Param({ schema: z.object({ projectId: ProjectId, sessionId: SessionId }) });
+  Params(z.object({ projectId: ProjectId, sessionId: SessionId }));
 
 export const IdempotencyKey = (): ParameterDecorator =>
   HeaderParam(

@@ -1,8 +1,8 @@
 import { GraphQuery, GraphReply, Me, SearchQuery, SearchReply, type ApiKey } from '@handback/contracts';
 import { graphOf } from '@handback/language';
 import { Runtime, searchSessions } from '@handback/runtime';
-import { Does, mayUse, Needs, NeedsAnyKey, Sender } from '@handback/service';
-import { Controller, Get, Inject, Query } from '@nestjs/common';
+import { Does, mayUse, Needs, NeedsAnyKey, Query, Sender } from '@handback/service';
+import { Controller, Get, Inject } from '@nestjs/common';
 import { PROJECT_PATH, ProjectParam } from './parameters';
 
 @Controller()
@@ -21,10 +21,7 @@ export class ProjectsController {
   @Get(`${PROJECT_PATH}/graph`)
   @Needs('project:read')
   @Does("Gives a project's agents, routes and return paths", GraphReply)
-  async graph(
-    @ProjectParam() projectId: string,
-    @Query({ schema: GraphQuery }) query: GraphQuery,
-  ): Promise<GraphReply> {
+  async graph(@ProjectParam() projectId: string, @Query(GraphQuery) query: GraphQuery): Promise<GraphReply> {
     const { projects } = this.runtime;
     const version = query.version ?? (await projects.current(projectId));
     return { success: true, version, graph: graphOf(await projects.program(projectId, version)) };
@@ -35,7 +32,7 @@ export class ProjectsController {
   @Does('Finds sessions by id, by caller or by what was said', SearchReply)
   async search(
     @ProjectParam() projectId: string,
-    @Query({ schema: SearchQuery }) query: SearchQuery,
+    @Query(SearchQuery) query: SearchQuery,
   ): Promise<SearchReply> {
     await this.runtime.projects.current(projectId);
     return { success: true, ...(await searchSessions(this.runtime, projectId, query)) };

@@ -1,8 +1,8 @@
 import { Refusal } from '@handback/contracts';
 import { textOf, valueAt, type Value } from '@handback/language';
 import { isCallbackToken, REMOTE_CALLBACKS, Runtime } from '@handback/runtime';
-import { Does, Open } from '@handback/service';
-import { Controller, HttpCode, Inject, Param, Post, Req, type OnModuleInit } from '@nestjs/common';
+import { Does, Open, Param } from '@handback/service';
+import { Controller, HttpCode, Inject, Post, Req, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 

@@ -10,8 +10,8 @@ import {
   Transcript,
 } from '@handback/contracts';
 import { Runtime, summaryOf, type SessionRef } from '@handback/runtime';
-import { Does, Needs, Sender, type Principal } from '@handback/service';
-import { Body, Controller, Delete, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
+import { Body, Does, Needs, Query, Sender, type Principal } from '@handback/service';
+import { Controller, Delete, Get, HttpCode, Inject, Post } from '@nestjs/common';
 import { createSession } from './create-session';
 import { IdempotencyKey, PROJECT_PATH, ProjectParam, SessionParam } from './parameters';
 
@@ -25,7 +25,7 @@ export class SessionsController {
   @Does('Opens a session, and gives its token', CreatedSession)
   create(
     @ProjectParam() projectId: string,
-    @Body({ schema: NewSession.default({}) }) opening: NewSession,
+    @Body(NewSession.default({})) opening: NewSession,
     @Sender() { key }: Principal,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<CreatedSession> {
@@ -38,7 +38,7 @@ export class SessionsController {
   @Does('Lists sessions, newest first', SessionList)
   async list(
     @ProjectParam() projectId: string,
-    @Query({ schema: SessionQuery }) query: SessionQuery,
+    @Query(SessionQuery) query: SessionQuery,
   ): Promise<SessionList> {
     await this.runtime.projects.current(projectId);
     const { total, sessions } = await this.runtime.archive.list(projectId, query);
@@ -65,7 +65,7 @@ export class SessionsController {
   @Does('Lists trace events', TraceList)
   async traces(
     @SessionParam() ref: SessionRef,
-    @Query({ schema: TraceQuery }) { eventType, decisionKind, include }: TraceQuery,
+    @Query(TraceQuery) { eventType, decisionKind, include }: TraceQuery,
   ): Promise<TraceList> {
     const { archive } = this.runtime;
     const traces = (await archive.trace(ref)).filter(

@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
 import { ExportQuery, SlaQuery, SlaReply, StandingQuery, TaskList } from '@handback/contracts';
 import { Runtime, slaFigures, tasksCsv } from '@handback/runtime';
-import { Does, Needs } from '@handback/service';
-import { Controller, Get, Inject, Query, Res } from '@nestjs/common';
+import { Does, Needs, Query } from '@handback/service';
+import { Controller, Get, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { pageOf, PROJECT_PATH, ProjectParam } from './parameters';
 
@@ -13,10 +13,7 @@ export class SlaController {
   @Get()
   @Needs('sla:read')
   @Does('Gives the service-level figures of a period', SlaReply)
-  async figures(
-    @ProjectParam() projectId: string,
-    @Query({ schema: SlaQuery }) query: SlaQuery,
-  ): Promise<SlaReply> {
+  async figures(@ProjectParam() projectId: string, @Query(SlaQuery) query: SlaQuery): Promise<SlaReply> {
     await this.runtime.projects.current(projectId);
     return { success: true, data: await slaFigures(this.runtime, projectId, query) };
   }
@@ -26,7 +23,7 @@ export class SlaController {
   @Does('Lists the open tasks that are at risk or breached', TaskList)
   async tasks(
     @ProjectParam() projectId: string,
-    @Query({ schema: StandingQuery }) query: StandingQuery,
+    @Query(StandingQuery) query: StandingQuery,
   ): Promise<TaskList> {
     await this.runtime.projects.current(projectId);
     const { total, data } = await this.runtime.inbox.byStanding(projectId, query);
@@ -38,7 +35,7 @@ export class SlaController {
   @Does('Exports tasks', 'text/csv')
   async csv(
     @ProjectParam() projectId: string,
-    @Query({ schema: ExportQuery }) query: ExportQuery,
+    @Query(ExportQuery) query: ExportQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Readable> {
     await this.runtime.projects.current(projectId);

@@ -12,8 +12,8 @@ import {
 } from '@handback/contracts';
 import type { TaskCommand } from '@handback/engine';
 import { Runtime } from '@handback/runtime';
-import { Does, Needs, Sender, type Principal } from '@handback/service';
-import { Body, Controller, Get, HttpCode, Inject, Param, Post, Query } from '@nestjs/common';
+import { Body, Does, Needs, Param, Query, Sender, type Principal } from '@handback/service';
+import { Controller, Get, HttpCode, Inject, Post } from '@nestjs/common';
 import { IdempotencyKey, pageOf, PROJECT_PATH, ProjectParam } from './parameters';
 
 @Controller(`${PROJECT_PATH}/human-tasks`)
@@ -33,10 +33,7 @@ export class TasksController {
   @Get()
   @Needs('task:read')
   @Does('Lists tasks, the most urgent first', TaskList)
-  async list(
-    @ProjectParam() projectId: string,
-    @Query({ schema: TaskQuery }) query: TaskQuery,
-  ): Promise<TaskList> {
+  async list(@ProjectParam() projectId: string, @Query(TaskQuery) query: TaskQuery): Promise<TaskList> {
     await this.runtime.projects.current(projectId);
     const { total, ...page } = await this.runtime.inbox.tasks(projectId, query);
     return { ...pageOf(total, query), ...page };
@@ -56,7 +53,7 @@ export class TasksController {
   claim(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,
-    @Body({ schema: ClaimRequest }) request: ClaimRequest,
+    @Body(ClaimRequest) request: ClaimRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TaskReply> {
     return this.carryOut(projectId, taskId, { type: 'claim', ...request }, idempotencyKey);
@@ -69,7 +66,7 @@ export class TasksController {
   assign(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,
-    @Body({ schema: AssignRequest }) request: AssignRequest,
+    @Body(AssignRequest) request: AssignRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TaskReply> {
     return this.carryOut(projectId, taskId, { type: 'assign', ...request }, idempotencyKey);
@@ -82,7 +79,7 @@ export class TasksController {
   resolve(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,
-    @Body({ schema: AnswerRequest }) { apply, ...resolution }: AnswerRequest,
+    @Body(AnswerRequest) { apply, ...resolution }: AnswerRequest,
     @Sender() { key }: Principal,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TaskReply> {
@@ -97,7 +94,7 @@ export class TasksController {
   cancel(
     @ProjectParam() projectId: string,
     @Param('taskId') taskId: string,
-    @Body({ schema: CancelRequest.default({}) }) request: CancelRequest,
+    @Body(CancelRequest.default({})) request: CancelRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<TaskReply> {
     return this.carryOut(projectId, taskId, { type: 'cancel', ...request }, idempotencyKey);

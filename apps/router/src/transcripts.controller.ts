@@ -1,7 +1,7 @@
 import { Refusal, SessionId, Transcript } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
-import { Does, mayUse, Needs, Sender, type Principal } from '@handback/service';
-import { Controller, Get, Inject, Param } from '@nestjs/common';
+import { Does, mayUse, Needs, Param, Sender, type Principal } from '@handback/service';
+import { Controller, Get, Inject } from '@nestjs/common';
 
 @Controller('api/v1/sessions')
 export class TranscriptsController {
@@ -12,7 +12,7 @@ export class TranscriptsController {
   @Needs('session:read')
   @Does('Gives the transcript of a session in any project of the key', Transcript)
   async transcript(
-    @Param('sessionId', { schema: SessionId }) sessionId: string,
+    @Param('sessionId', SessionId) sessionId: string,
     @Sender() { key }: Principal,
   ): Promise<Transcript> {
     const { projects, archive } = this.runtime;

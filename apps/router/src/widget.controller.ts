@@ -1,7 +1,7 @@
 import { CreatedSession, MINUTE, Refusal, WidgetStart } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
-import { Does, HeaderParam, Limits, Open } from '@handback/service';
-import { Body, Controller, HttpCode, Inject, Ip, Post } from '@nestjs/common';
+import { Body, Does, HeaderParam, Limits, Open } from '@handback/service';
+import { Controller, HttpCode, Inject, Ip, Post } from '@nestjs/common';
 import { z } from 'zod';
 import { createSession } from './create-session';
 import { PROJECT_PATH, ProjectParam } from './parameters';
@@ -22,7 +22,7 @@ export class WidgetController {
   @Does('Opens a session for an anonymous visitor, and gives its token', CreatedSession)
   async start(
     @ProjectParam() projectId: string,
-    @Body({ schema: WidgetStart.default({}) }) { locale }: WidgetStart,
+    @Body(WidgetStart.default({})) { locale }: WidgetStart,
     @Ip() address: string,
     @HeaderParam('Origin', z.string()) origin = '',
   ): Promise<CreatedSession> {

@@ -15,9 +15,11 @@ export interface Deadline {
 }
 
 function idleDeadline(program: Program, session: Session): Deadline {
-  const timeouts = session.stack.map(({ agent }) => program.agents.get(agent)?.execution.idleTimeout);
+  let timeout = DAY;
+  for (const { agent } of session.stack)
+    timeout = program.agents.get(agent)?.execution.idleTimeout ?? timeout;
   return {
-    at: session.activeAt + (timeouts.findLast((timeout) => timeout !== undefined) ?? DAY),
+    at: session.activeAt + timeout,
     fire(turn) {
       turn.trace(activeFrame(session), 'session_idle_timeout', {
         idleSince: new Date(session.activeAt).toISOString(),
@@ -28,21 +30,21 @@ function idleDeadline(program: Program, session: Session): Deadline {
   };
 }
 
-const returnDeadlines = ({ stack }: Session): Deadline[] =>
-  stack.flatMap((child) =>
-    child.origin?.deadline ? { at: child.origin.deadline, fire: (turn) => takeBack(turn, child) } : [],
-  );
+/** The first of two that fall together stays. */
+const earlier = (a?: Deadline, b?: Deadline): Deadline | undefined => (!a || (b && b.at < a.at) ? b : a);
 
 /** Deadlines are derived from the session and never stored apart from it, so none can be lost or go stale. */
 export function nextDeadline(program: Program, session: Session): Deadline | undefined {
   if (hasEnded(session)) return undefined;
+  let next = slaDeadline(session);
+  for (const deadline of escalationDeadlines(program, session)) next = earlier(next, deadline);
   // Time spent waiting for a person is neither the customer's silence nor a child's delay.
-  const own = session.flagged
-    ? []
-    : [remoteDeadline(session) ?? idleDeadline(program, session), ...returnDeadlines(session)];
-  return [...[slaDeadline(session) ?? []].flat(), ...escalationDeadlines(program, session), ...own].sort(
-    (a, b) => a.at - b.at,
-  )[0];
+  if (session.flagged) return next;
+  next = earlier(next, remoteDeadline(session) ?? idleDeadline(program, session));
+  for (const child of session.stack)
+    if (child.origin?.deadline)
+      next = earlier(next, { at: child.origin.deadline, fire: (turn) => takeBack(turn, child) });
+  return next;
 }
 
 /** Fires what is overdue, in order, so that the outcome does not depend on how late the timer was. */

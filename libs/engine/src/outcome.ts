@@ -1,5 +1,5 @@
 import type { ActionType, SessionState, Thread } from '@handback/contracts';
-import type { Values } from '@handback/language';
+import type { Value, Values } from '@handback/language';
 import { scrub, shownValues } from './memory/masking';
 import type { Outgoing } from './outbox';
 import { activeFrame, hasEnded, type Frame, type Session } from './session';
@@ -20,10 +20,11 @@ const ERROR_EVENTS = new Set(['error', 'memory_error']);
 
 /** An agent's variables as callers see them: masked, and without the runtime's own. */
 function visibleValues(session: Session, frame: Frame): Values {
-  const own = Object.entries(shownValues(frame)).filter(
-    ([name]) => !name.startsWith('_') && name !== 'handoff_from',
-  );
-  return scrub(session, Object.fromEntries(own));
+  const shown = shownValues(frame);
+  const own: Values = {};
+  for (const name in shown)
+    if (!name.startsWith('_') && name !== 'handoff_from') own[name] = shown[name] as Value;
+  return scrub(session, own);
 }
 
 export function threadsOf(session: Session): Thread[] {

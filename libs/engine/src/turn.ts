@@ -94,13 +94,9 @@ export class Turn {
   }
 
   say(frame: Frame, text: string, modelContext?: string): void {
-    if (text.trim())
-      this.said.push({
-        role: 'assistant',
-        name: frame.agent,
-        content: text,
-        ...(modelContext && { modelContext }),
-      });
+    if (!text.trim()) return;
+    const said: Said = { role: 'assistant', name: frame.agent, content: text };
+    this.said.push(modelContext ? { ...said, modelContext } : said);
   }
 
   get hasReplied(): boolean {

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Claim, Commit, Committed, Lease, Run } from '@handback/store';
 import { callReceivers, packInput, type Ground } from './mailboxes';
@@ -7,12 +7,16 @@ export const LEASE_MS = 3000;
 const SAVE_ATTEMPTS = 150;
 const SAVE_AGAIN_MS = 100;
 
+/** With a count, it makes a lease's token unlike any other. */
+const PROCESS = randomBytes(9).toString('base64url');
+let holdings = 0;
+
 /** Another process has the run now, or it was erased. */
 export class LeaseLost extends Error {}
 
 /** This process's hold on one run. */
 export class Holding {
-  private readonly token = randomUUID();
+  private readonly token = PROCESS + (holdings++).toString(36);
   private controller?: AbortController;
   private renewedAt = 0;
 

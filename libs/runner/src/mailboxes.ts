@@ -37,27 +37,30 @@ class Stamped implements Packed {
   }
 }
 
-export const packInput = (ground: Ground, input?: unknown): string => String(new Stamped(ground, input));
+export const packInput = (ground: Ground, input?: unknown): string => new Stamped(ground, input).toString();
 
 export function unpackInput<Input>({ vault }: Ground, packed: Packed): { at: number; input?: Input } {
   if (packed instanceof Stamped)
     return { at: packed.at, input: packed.json ? JSON.parse(packed.json) : undefined };
-  const [at, sealed] = String(packed).split(' ');
-  return { at: Number(at), input: sealed ? vault.open<Input>(sealed) : undefined };
+  const text = packed.toString();
+  const sealed = text.slice(text.indexOf(' ') + 1);
+  return { at: Number.parseInt(text), input: sealed ? vault.open<Input>(sealed) : undefined };
 }
 
 /** Accepts an input from outside, and calls the run's service to it. */
-export async function deliver(
+export function deliver(
   ground: Ground,
   run: Run,
   input: unknown,
-  offer: Omit<Offer, 'input' | 'now' | 'call'>,
+  { create, maxDepth, once }: Omit<Offer, 'input' | 'now' | 'call'>,
 ): Promise<Acceptance> {
   return ground.store.accept(run, {
     input: new Stamped(ground, input),
     now: ground.now(),
     call: () => ground.bus.call(dueQueue(run.kind), run.id),
-    ...offer,
+    create,
+    maxDepth,
+    once,
   });
 }
 

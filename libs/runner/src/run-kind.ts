@@ -12,8 +12,8 @@ export interface Work<State, Input> {
   /** Absent on the first input. It is this attempt's own copy. */
   state?: State;
   journal: Journal;
-  /** Aborts once the lease is lost or the run is erased. */
-  readonly signal: AbortSignal;
+  /** Its signal aborts once it is lost or the run is erased. */
+  lease: { readonly signal: AbortSignal };
 }
 
 export interface Result<State> {

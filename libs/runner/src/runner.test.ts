@@ -82,7 +82,7 @@ describeBothModes('the runner', (mode) => {
   it('drops the result of a process that lost its lease, and aborts its work', async () => {
     const frozen = gate();
     let signal;
-    const slow = processOf(async (work) => (({ signal } = work), await frozen.pass(), 'stale'));
+    const slow = processOf(async (work) => (({ signal } = work.lease), await frozen.pass(), 'stale'));
     await offer('a');
     await freeze(slow, frozen);
     await drive(processOf(() => 'fresh'));
@@ -315,6 +315,6 @@ describe('the vault', () => {
     expect(() => new Vault('another').open(sealed)).toThrow(WrongSecret);
     expect(() =>
       vault.open(sealed.slice(0, 30) + (sealed[30] === 'A' ? 'B' : 'A') + sealed.slice(31)),
-    ).toThrow(/authenticate/);
+    ).toThrow(/could not verify/);
   });
 });

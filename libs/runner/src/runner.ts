@@ -1,30 +1,25 @@
-import type { Claim, Commit } from '@handback/store';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Claim } from '@handback/store';
+import { Attempt, type Ending } from './attempt';
 import { Holding, LeaseLost } from './holding';
-import { Journal, JournalMismatch, Parked } from './journal';
-import { dueQueue, unpackInput, type Ground } from './mailboxes';
-import type { Result, RunKind, Work } from './run-kind';
-import { forgetSetAside, noteSetAside } from './set-aside';
-import { MAX_ATTEMPTS, nextTrial, Trials } from './trials';
-import { WrongSecret } from './vault';
+import { InHand } from './in-hand';
+import { dueQueue, type Ground } from './mailboxes';
+import type { RunKind } from './run-kind';
+import { Trials } from './trials';
 
-const RETRY_DELAY_MS = 100;
-const FAILED_WAKE_DELAY_MS = 60 * 60_000;
 const SWEEP_EVERY_MS = 250;
 /** Work younger than this is left to the call that is on its way. */
 const SWEEP_GRACE_MS = 200;
 const SWEEP_BATCH = 256;
 /** Leases run out while the store is down. Their holders get this long to reconnect and renew them. */
 const AFTER_OUTAGE_MS = 1500;
-
-/** Whether what a kind's `handle` threw is a fault, and not a wait or a lease that has passed on. */
-export const isFailure = (error: unknown): boolean =>
-  !(error instanceof Parked || error instanceof LeaseLost);
+const STOP_CHECK_MS = 5;
 
 /** Drives the runs of one kind: claims them, hands each input to the kind, and commits what comes of it. */
 export class Runner<State, Input> {
-  private readonly held = new Map<Holding, Promise<void>>();
-  private readonly claiming = new Set<Promise<unknown>>();
+  private readonly held = new InHand<Holding>();
   private readonly trials = new Trials();
+  private claiming = 0;
   private sweepFrom = 0;
   private ticker?: NodeJS.Timeout;
   private sweeping = false;
@@ -42,7 +37,7 @@ export class Runner<State, Input> {
     const { timers, bus, now } = this.ground;
     if (this.kind.timeouts) timers.consume(this.kind.timeouts, (runId) => this.claim([runId]));
     this.ticker = setInterval(() => {
-      for (const holding of this.held.keys()) void holding.renew();
+      for (const holding of this.held.values()) void holding.renew();
       if (!this.ground.store.isUp()) this.sweepFrom = now() + AFTER_OUTAGE_MS;
       if (this.sweeping || now() < this.sweepFrom) return;
       this.sweeping = true;
@@ -61,10 +56,7 @@ export class Runner<State, Input> {
 
   /** Resolves once the runs are claimed, and not when their work is done. */
   async claim(runIds: string[]): Promise<void> {
-    if (this.isClosed) return;
-    const claiming = Promise.all(runIds.map((id) => this.take(id)));
-    this.claiming.add(claiming);
-    await claiming.finally(() => this.claiming.delete(claiming));
+    if (!this.isClosed) await Promise.all(runIds.map((id) => this.take(id)));
   }
 
   private get isClosed(): boolean {
@@ -79,38 +71,39 @@ export class Runner<State, Input> {
   /** Takes no more work, and waits for the inputs in hand. */
   async stop(): Promise<void> {
     this.stopped = true;
-    await Promise.allSettled(this.claiming);
-    while (this.held.size) await Promise.all(this.held.values());
+    while (this.claiming || this.held.size) await sleep(STOP_CHECK_MS);
     clearInterval(this.ticker);
   }
 
   private async take(id: string): Promise<void> {
     const holding = new Holding(this.ground, { kind: this.kind.kind, id });
-    const claim = await holding.claim();
-    if (!claim) return;
-    const driven = this.drive(holding, claim).catch((error: unknown) => {
-      // The lease runs out, and the input is claimed again.
-      if (!(error instanceof LeaseLost))
-        this.ground.log.error({ err: error, runId: id }, 'A run was dropped');
-    });
-    this.held.set(
-      holding,
-      driven.finally(() => this.held.delete(holding)),
-    );
+    this.claiming++;
+    try {
+      const claim = await holding.claim();
+      if (claim) void this.drive(holding, claim);
+    } finally {
+      this.claiming--;
+    }
   }
 
   private async drive(holding: Holding, first: Claim): Promise<void> {
-    for (let claim: Claim | undefined = first; claim;) {
-      const { afterCommit, ...commit }: Commit & Pick<Result<State>, 'afterCommit'> = await this.attempt(
-        holding,
-        claim,
-      );
-      const committed = await holding.commit(commit);
-      afterCommit?.();
-      if (committed.status === 'next' && this.stopped) return this.passOn(holding);
-      if (committed.status === 'next')
-        claim = { seq: claim.seq + 1, input: committed.input, state: commit.state, claims: 1, journal: {} };
-      else claim = committed.status === 'due' && !this.stopped ? await holding.claim() : undefined;
+    const place = this.held.add(holding);
+    try {
+      for (let claim: Claim | undefined = first; claim;) {
+        const ending: Ending = await new Attempt(this.ground, this.kind, holding, claim).run(this.trials);
+        const committed = await holding.commit(ending);
+        ending.afterCommit?.();
+        if (committed.status === 'next' && this.stopped) return await this.passOn(holding);
+        if (committed.status === 'next')
+          claim = { seq: claim.seq + 1, input: committed.input, state: ending.state, claims: 1, journal: {} };
+        else claim = committed.status === 'due' && !this.stopped ? await holding.claim() : undefined;
+      }
+    } catch (error) {
+      // The lease runs out, and the input is claimed again.
+      if (!(error instanceof LeaseLost))
+        this.ground.log.error({ err: error, runId: holding.run.id }, 'A run was dropped');
+    } finally {
+      this.held.delete(place);
     }
   }
 
@@ -118,75 +111,5 @@ export class Runner<State, Input> {
   private async passOn(holding: Holding): Promise<void> {
     await holding.commit({ mode: 'park', operations: [], wakeAt: this.ground.now() });
     this.ground.bus.call(dueQueue(holding.run.kind), holding.run.id);
-  }
-
-  private workOf(holding: Holding, { seq, input, state }: Claim, journal: Journal): Work<State, Input> {
-    const { ground } = this;
-    return {
-      runId: holding.run.id,
-      seq,
-      ...unpackInput<Input>(ground, input),
-      state: state === undefined ? undefined : ground.vault.open<State>(state),
-      journal,
-      get signal() {
-        return holding.signal;
-      },
-    };
-  }
-
-  private async attempt(
-    holding: Holding,
-    claim: Claim,
-  ): Promise<Commit & Pick<Result<State>, 'afterCommit'>> {
-    const { ground, kind } = this;
-    const { run } = holding;
-    const journal: Journal = new Journal(ground, run, claim.seq, claim.journal, () =>
-      holding.save(journal.takeUnsaved()),
-    );
-    const handle = (): Promise<Result<State>> => kind.handle(this.workOf(holding, claim, journal));
-    const setAside = async (reason: string): Promise<Result<State>> => {
-      ground.log.error({ runId: run.id, seq: claim.seq, reason }, 'An input was set aside');
-      const work = this.workOf(holding, claim, journal);
-      const result = await kind.setAside(work, reason);
-      result.operations.push(...noteSetAside({ ...run, seq: claim.seq, at: ground.now(), reason }));
-      // What a failed wake-up was for is still overdue, and would wake the run again at once.
-      const wouldSpin = work.input === undefined && (result.wakeAt ?? Infinity) <= ground.now();
-      return wouldSpin ? { ...result, wakeAt: ground.now() + FAILED_WAKE_DELAY_MS } : result;
-    };
-    try {
-      const trial = nextTrial(claim);
-      const handled =
-        trial === 'unsuspected'
-          ? handle()
-          : trial === 'failed'
-            ? setAside(`It made no progress in ${MAX_ATTEMPTS} attempts.`)
-            : this.trials.hold(trial, () => holding.save({ [trial.slot]: 'begun' }), handle);
-      const { state, operations, wakeAt, afterCommit } = await handled.catch((error: unknown) =>
-        error instanceof JournalMismatch ? setAside(error.message) : Promise.reject(error),
-      );
-      if (state === undefined)
-        return {
-          mode: 'finish',
-          operations: [...operations, ...forgetSetAside(run.id), ['erase', run.kind, run.id]],
-          afterCommit,
-        };
-      return { mode: 'finish', operations, state: ground.vault.seal(state), wakeAt, afterCommit };
-    } catch (error) {
-      if (error instanceof LeaseLost) throw error;
-      if (error instanceof Parked) {
-        const { wakeAt, operations, jobId } = error;
-        const afterCommit = (): void =>
-          void (
-            jobId &&
-            kind.timeouts &&
-            ground.timers.set(kind.timeouts, jobId, run.id, wakeAt - ground.now())
-          );
-        return { mode: 'park', operations, journal: journal.takeUnsaved(), wakeAt, afterCommit };
-      }
-      ground.log.error({ err: error, runId: run.id, seq: claim.seq }, 'An input failed');
-      // A process with the wrong secret is at fault, and the input is not.
-      const mode = error instanceof WrongSecret ? 'park' : 'retry';
-      return { mode, operations: [], wakeAt: ground.now() + RETRY_DELAY_MS * Math.min(claim.claims, 600) };
-    }
   }
 }

@@ -19,6 +19,7 @@ export interface Trial {
  * culprit: an input is given up only after it has failed trials of its own.
  */
 export function nextTrial({ claims, journal }: Claim): Trial | 'unsuspected' | 'failed' {
+  if (claims < SUSPECT_AT && !Object.keys(journal).length) return 'unsuspected';
   // Progress gives the slots new names, which clears the input.
   const progress = Object.keys(journal).filter((slot) => !slot.startsWith('t')).length;
   const slotOf = (trial: number): string => `t${progress}.${trial}`;

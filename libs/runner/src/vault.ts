@@ -1,16 +1,9 @@
-import {
-  createCipheriv,
-  createDecipheriv,
-  createHmac,
-  createSecretKey,
-  hkdfSync,
-  randomBytes,
-  type KeyObject,
-} from 'node:crypto';
+import { createHmac, createSecretKey, hkdfSync, randomBytes, type KeyObject } from 'node:crypto';
+import sodium from 'sodium-native';
 
-const IV_BYTES = 12;
+const NONCE_BYTES = 24;
 const TAG_BYTES = 16;
-const IVS_PER_DRAW = 512;
+const NONCES_PER_DRAW = 512;
 
 const derive = (secret: string, purpose: string, bytes: number): Buffer =>
   Buffer.from(hkdfSync('sha256', secret, 'handback', purpose, bytes));
@@ -18,16 +11,21 @@ const derive = (secret: string, purpose: string, bytes: number): Buffer =>
 /** Stored data that this process's secret cannot open. */
 export class WrongSecret extends Error {}
 
-/** Encrypts and signs with keys derived from `HANDBACK_SECRET`. A sealed text is `<key id>.<base64 of iv, data, tag>`. */
+/**
+ * Encrypts and signs with keys derived from `HANDBACK_SECRET`. A sealed text is `<key id>.<base64 of nonce, data, tag>`.
+ * XChaCha20's nonces can be random for ever, where AES-GCM's allow a key 2^32 texts: half a day of a large cluster.
+ */
 export class Vault {
   readonly keyId: string;
-  private readonly sealing: KeyObject;
+  private readonly prefix: string;
+  private readonly sealing: Buffer;
   private readonly signing: KeyObject;
-  private ivs: Buffer = Buffer.alloc(0);
+  private nonces: Buffer = Buffer.alloc(0);
 
   constructor(secret: string) {
     this.keyId = derive(secret, 'id', 3).toString('hex');
-    this.sealing = createSecretKey(derive(secret, 'seal', 32));
+    this.prefix = `${this.keyId}.`;
+    this.sealing = derive(secret, 'seal', 32);
     this.signing = createSecretKey(derive(secret, 'sign', 32));
   }
 
@@ -36,23 +34,24 @@ export class Vault {
   }
 
   sealJson(json: string): string {
-    if (!this.ivs.length) this.ivs = randomBytes(IV_BYTES * IVS_PER_DRAW);
-    const iv = this.ivs.subarray(0, IV_BYTES);
-    this.ivs = this.ivs.subarray(IV_BYTES);
-    const cipher = createCipheriv('aes-256-gcm', this.sealing, iv);
-    return `${this.keyId}.${Buffer.concat([iv, cipher.update(json), cipher.final(), cipher.getAuthTag()]).toString('base64')}`;
+    if (!this.nonces.length) this.nonces = randomBytes(NONCE_BYTES * NONCES_PER_DRAW);
+    const nonce = this.nonces.subarray(0, NONCE_BYTES);
+    this.nonces = this.nonces.subarray(NONCE_BYTES);
+    const text = Buffer.from(json);
+    const bytes = Buffer.allocUnsafe(NONCE_BYTES + text.length + TAG_BYTES);
+    bytes.set(nonce);
+    const data = bytes.subarray(NONCE_BYTES);
+    sodium.crypto_aead_xchacha20poly1305_ietf_encrypt(data, text, null, null, nonce, this.sealing);
+    return this.prefix + bytes.toString('base64');
   }
 
   open<T>(sealed: string): T {
-    if (!sealed.startsWith(`${this.keyId}.`))
+    if (!sealed.startsWith(this.prefix))
       throw new WrongSecret('The stored data was encrypted with another HANDBACK_SECRET.');
-    const bytes = Buffer.from(sealed.slice(this.keyId.length + 1), 'base64');
-    const decipher = createDecipheriv('aes-256-gcm', this.sealing, bytes.subarray(0, IV_BYTES), {
-      authTagLength: TAG_BYTES,
-    });
-    decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
-    const text = decipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES));
-    decipher.final();
+    const bytes = Buffer.from(sealed.slice(this.prefix.length), 'base64');
+    const [nonce, data] = [bytes.subarray(0, NONCE_BYTES), bytes.subarray(NONCE_BYTES)];
+    const text = Buffer.allocUnsafe(data.length - TAG_BYTES);
+    sodium.crypto_aead_xchacha20poly1305_ietf_decrypt(text, null, data, null, nonce, this.sealing);
     return JSON.parse(text.toString()) as T;
   }
 

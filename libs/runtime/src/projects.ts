@@ -46,6 +46,8 @@ export class Projects {
   private readonly currents = new LRUCache<string, string>({
     max: 1000,
     ttl: SECOND,
+    // Any other resolution sets a timer.
+    ttlResolution: 0,
     fetchMethod: (id) => this.ground.store.get(id, currentKey(id)),
   });
   private readonly programs = new LRUCache<string, Program, { id: string; version: string }>({

@@ -33,7 +33,7 @@ type Named = Partial<Record<keyof SessionRef, unknown>> | undefined;
 type Request = FastifyRequest<{ Params: Named; Body: Named }> & { principal?: Principal };
 
 export const Sender = createParamDecorator(
-  (_: unknown, context: ExecutionContext) => context.switchToHttp().getRequest<Request>().principal,
+  (_: unknown, context: ExecutionContext) => context.getArgByIndex<Request>(0).principal,
 );
 
 export const mayUse = ({ projects }: ApiKey, projectId: unknown): boolean =>
@@ -73,36 +73,53 @@ function authorize(
     throw new Refusal('FORBIDDEN', `This key lacks the scope ${access.scope}.`);
 }
 
+interface Declared {
+  access?: Access;
+  streams: boolean;
+}
+
+const declaredBy = (handler: object): Declared => ({
+  access: Reflect.getMetadata(ACCESS, handler) as Access | undefined,
+  streams:
+    (Reflect.getMetadata(DESCRIPTION, handler) as Description | undefined)?.reply === 'text/event-stream',
+});
+
 export class AccessGuard implements CanActivate {
+  private readonly routes = new Map<object, Declared>();
+
   constructor(
     private readonly runtime: Runtime,
     private readonly limits: Limits,
   ) {}
 
-  private async principalOf(credential?: string): Promise<Principal> {
+  /** A promise only where the store must be asked. */
+  private principalOf(credential?: string): Principal | Promise<Principal> {
+    const { vault, keys } = this.runtime;
     if (!credential)
       throw new Refusal('UNAUTHORIZED', 'Send a key or a session token as "Authorization: Bearer …".');
-    const session = credential.startsWith(SESSION_TOKEN_PREFIX)
-      ? sessionOfToken(this.runtime.vault, credential)
-      : undefined;
+    const session = credential.startsWith(SESSION_TOKEN_PREFIX) && sessionOfToken(vault, credential);
     if (session) return { session };
-    const key = await this.runtime.keys.find(credential);
-    if (!key) throw new Refusal('UNAUTHORIZED', 'This key or token is not valid.');
-    return { key };
+    const known = keys.known(credential);
+    if (known) return { key: known };
+    return keys.find(credential).then((key) => {
+      if (!key) throw new Refusal('UNAUTHORIZED', 'This key or token is not valid.');
+      return { key };
+    });
   }
 
-  async canActivate(context: ExecutionContext): Promise<boolean> {
-    const handler = context.getHandler();
-    const access = Reflect.getMetadata(ACCESS, handler) as Access | undefined;
+  canActivate(context: ExecutionContext): boolean | Promise<boolean> {
+    const { access, streams } = this.routes.getOrInsertComputed(context.getHandler(), declaredBy);
     if (!access || 'open' in access) return access !== undefined;
 
-    const http = context.switchToHttp();
-    const request = http.getRequest<Request>();
-    const principal = (request.principal = await this.principalOf(credentialOf(request)));
-    this.limits.admit(principal);
-    authorize(principal, access, request);
-    if ((Reflect.getMetadata(DESCRIPTION, handler) as Description | undefined)?.reply === 'text/event-stream')
-      this.limits.admitStream(principal, http.getResponse<FastifyReply>().raw);
-    return true;
+    const request = context.getArgByIndex<Request>(0);
+    const admit = (principal: Principal): true => {
+      request.principal = principal;
+      this.limits.admit(principal);
+      authorize(principal, access, request);
+      if (streams) this.limits.admitStream(principal, context.getArgByIndex<FastifyReply>(1).raw);
+      return true;
+    };
+    const principal = this.principalOf(credentialOf(request));
+    return principal instanceof Promise ? principal.then(admit) : admit(principal);
   }
 }

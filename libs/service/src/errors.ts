@@ -1,34 +1,17 @@
 import { ProjectId, Refusal, SECOND, SessionId, type ErrorBody, type ErrorCode } from '@handback/contracts';
 import type { Runtime } from '@handback/runtime';
 import { outageOf } from '@handback/store';
-import {
-  Catch,
-  HttpException,
-  StandardSchemaValidationPipe,
-  type ArgumentsHost,
-  type ExceptionFilter,
-} from '@nestjs/common';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { namedIn } from './access';
 import { MAX_BODY_BYTES } from './limits';
 import type { Metrics } from './metrics/metrics';
-
-const MAX_ISSUES = 5;
 
 const CODES: Record<number, ErrorCode | undefined> = {
   403: 'FORBIDDEN',
   404: 'NOT_FOUND',
   415: 'UNSUPPORTED_MEDIA_TYPE',
 };
-
-export const validationPipe = new StandardSchemaValidationPipe({
-  exceptionFactory(issues) {
-    const causes = issues
-      .slice(0, MAX_ISSUES)
-      .map(({ path, message }) => (path?.length ? `${path.map(String).join('.')}: ${message}` : message));
-    return new Refusal('VALIDATION_ERROR', `Invalid request: ${causes.join('; ')}`);
-  },
-});
 
 /** Gives every failure the one coded shape. */
 @Catch()

@@ -1,5 +1,6 @@
 export { ACCESS, mayUse, Needs, NeedsAnyKey, Open, Sender, type Access, type Principal } from './access';
-export { Does, HeaderParam } from './openapi/declarations';
+export { Does } from './openapi/declarations';
+export { Body, HeaderParam, Param, Params, Query } from './parameters';
 export * from './runs.module';
 export * from './start';
 export { Limits } from './limits';

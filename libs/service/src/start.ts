@@ -7,7 +7,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance } from 'fastify';
 import { AccessGuard } from './access';
-import { RefusalFilter, validationPipe } from './errors';
+import { RefusalFilter } from './errors';
 import { HealthController } from './health.controller';
 import { Limits, MAX_BODY_BYTES } from './limits';
 import { Metrics } from './metrics/metrics';
@@ -20,6 +20,13 @@ const REQUEST_TIMEOUT_MS = MINUTE;
 
 /** Node's own 511 would reset connections when a crowd arrives at once. */
 const BACKLOG = 4096;
+
+const V8_FLAGS = [
+  // On a large machine V8 lets the heap grow to four times what is live before it collects.
+  '--heap-growing-percent=50',
+  // A turn that waits for the store looks long-lived, and V8 would put the objects of every later one in its old generation.
+  '--no-allocation-site-pretenuring',
+];
 
 export interface ServiceOptions {
   runtime: Runtime;
@@ -45,8 +52,7 @@ const nestLogger = ({ log }: Runtime): LoggerService => ({
 });
 
 export async function startService({ runtime, modules, host, port }: ServiceOptions): Promise<Service> {
-  // On a large machine V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=50');
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
   const limits = new Limits(runtime);
   const metrics = new Metrics(runtime);
   const root = {
@@ -74,10 +80,7 @@ export async function startService({ runtime, modules, host, port }: ServiceOpti
     // A desk signs the bytes that it sends.
     rawBody: true,
   });
-  app
-    .useGlobalGuards(new AccessGuard(runtime, limits))
-    .useGlobalPipes(validationPipe)
-    .useGlobalFilters(new RefusalFilter(runtime, metrics));
+  app.useGlobalGuards(new AccessGuard(runtime, limits)).useGlobalFilters(new RefusalFilter(runtime, metrics));
   app.connectMicroservice({ strategy: new BusTransport(runtime.bus) });
   await app.startAllMicroservices();
   const server = await app.listen({ port, host, backlog: BACKLOG });

@@ -1,4 +1,4 @@
-import { describeBothModes, eventually, clusterUrls, openAdapters, askRedis } from '@handback/testing';
+import { describeBothModes, eventually, openAdapters } from '@handback/testing';
 
 describeBothModes('the store', (mode) => {
   let adapters, store, run, home;
@@ -193,20 +193,25 @@ describeBothModes('the store', (mode) => {
   });
 
   it('knows whether anyone listens', async () => {
-    const stop = await store.listen(home, () => undefined);
-    // No node of a Redis Cluster knows, so there the answer is always yes.
-    const isSharded =
-      mode === 'cluster' &&
-      (await askRedis(clusterUrls().REDIS_URL, ['INFO', 'cluster'])).includes('cluster_enabled:1');
-    expect([await store.isHeard(home), await store.isHeard(`${home}-other`)]).toEqual([true, isSharded]);
+    const stop = await store.listen(home, 'heard', () => undefined);
+    expect([await store.isHeard(home, 'heard'), await store.isHeard(home, 'other')]).toEqual([true, false]);
     stop();
-    await eventually(async () => (await store.isHeard(home)) === isSharded);
+    await eventually(async () => !(await store.isHeard(home, 'heard')));
+  });
+
+  it('announces from every shard to one who listens everywhere', async () => {
+    const heard = [];
+    const homes = Array.from({ length: 100 }, (_, n) => `home${n}`);
+    await store.listenEverywhere('all', (message) => heard.push(message));
+    await Promise.all(homes.map((each) => store.write(each, [['announce', 'all', each]], 1)));
+    await eventually(() => heard.length >= homes.length);
+    expect(heard.sort()).toEqual(homes.sort());
   });
 
   it('announces to each listener until it stops', async () => {
     const [first, second] = [[], []];
-    const stop = await store.listen(home, (message) => first.push(message));
-    await store.listen(home, (message) => second.push(message));
+    const stop = await store.listen(home, home, (message) => first.push(message));
+    await store.listen(home, home, (message) => second.push(message));
     await write(['append', home, 'entry', home, 'tag']);
     await eventually(() => first.length);
     stop();

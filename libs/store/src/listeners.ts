@@ -1,4 +1,4 @@
-type Listener = (message: string) => void;
+export type Listener = (message: string) => void;
 
 /** The listeners of this process, by channel. */
 export class Listeners {

@@ -1,3 +1,5 @@
+import type { Listener } from './listeners';
+
 /** A mailbox with a state. Runs whose ids agree up to the first `/` share a shard. */
 export interface Run {
   kind: string;
@@ -119,9 +121,11 @@ export interface Store {
   counters(key: string): Promise<Record<string, number>>;
 
   /** Announcements can be lost, so a listener also re-reads. Gives the function that stops listening. */
-  listen(channel: string, listener: (message: string) => void): Promise<() => void>;
-  /** Whether any process listens. Where that cannot be known cheaply, true. */
-  isHeard(channel: string): Promise<boolean>;
+  listen(home: string, channel: string, listener: Listener): Promise<() => void>;
+  /** To the channel of that name in each shard. */
+  listenEverywhere(channel: string, listener: Listener): Promise<() => void>;
+  /** Whether any process listens. */
+  isHeard(home: string, channel: string): Promise<boolean>;
   isUp(): boolean;
   close(): Promise<void>;
 }

@@ -136,7 +136,8 @@ function scoreOf({ weights, namedForAction }: Entry, terms: Term[]): number {
 /** The keyword of the most words, then the longest, then the first declared. */
 function keywordIn(words: string[], { keywords }: Index): string | undefined {
   return words
-    .flatMap((_, at) => keywords.at(words, at) ?? [])
+    .map((_, at) => keywords.at(words, at))
+    .filter((match) => match !== undefined)
     .sort(
       (a, b) =>
         b.to - b.from - (a.to - a.from) || b.value.length - a.value.length || a.value.order - b.value.order,

@@ -232,7 +232,7 @@ describe('a delegate that fails', () => {
       kind: 'tool',
       perform: (_request, _step, { deadline, work }) => (
         calls.emit('call', deadline),
-        once(work.signal, 'abort').then(() => ({ ok: true, result: {} }))
+        once(work.lease.signal, 'abort').then(() => ({ ok: true, result: {} }))
       ),
     };
     const chat = await given(parent(`${timeout}\nON_FAILURE: RESPOND "Too slow."`) + slow, {

@@ -1,7 +1,7 @@
 import type { Delegate } from '@handback/language';
 import { complete, completionOf } from '../complete';
 import { conditionHolds } from '../conditions';
-import type { Steps } from '../effect';
+import { PASSED, type Steps } from '../effect';
 import { checkTriggers } from '../escalation/triggers';
 import { scriptedTargets } from '../flow/flow-turn';
 import { isEnabled } from '../handoff/availability';
@@ -25,7 +25,10 @@ function dueDelegate(turn: Turn, frame: Frame, utterance?: Utterance): Delegate 
 }
 
 /** Runs the entries that fire by themselves, from the top. Gives true when what came back has ended the agent's turn. */
-export function* runDueDelegates(turn: Turn, frame: Frame, utterance?: Utterance): Steps<boolean> {
+export const runDueDelegates = (turn: Turn, frame: Frame, utterance?: Utterance): Steps<boolean> =>
+  turn.agentOf(frame).delegates.length ? runEachDue(turn, frame, utterance) : PASSED;
+
+function* runEachDue(turn: Turn, frame: Frame, utterance?: Utterance): Steps<boolean> {
   for (let entry; (entry = dueDelegate(turn, frame, utterance));) {
     if ((yield* runDelegate(turn, frame, entry)).stopped) return true;
     if (yield* checkTriggers(turn, frame)) return true;

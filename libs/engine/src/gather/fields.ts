@@ -27,12 +27,11 @@ export function formOf(turn: Turn, frame: Frame, fields: Field[]): Form {
   return {
     open,
     // In the order given. What a parent or a tool supplied is not the customer's to correct.
-    filled: (frame.given ?? []).flatMap(
-      (given) =>
-        fields.find(
-          (field) => field.name.text === given && isFilled(frame, field) && !open.includes(field),
-        ) ?? [],
-    ),
+    filled: (frame.given ?? [])
+      .map((given) =>
+        fields.find((field) => field.name.text === given && isFilled(frame, field) && !open.includes(field)),
+      )
+      .filter((field) => field !== undefined),
     asked: open.find(({ name }) => name.text === frame.asked),
   };
 }

@@ -38,9 +38,9 @@ export function seedContext(
   if (route.summary)
     store(turn, child, '_handoff_summary', { value: render(turn, parent, route.summary, { utterance }) });
 
-  const seededFields = fieldsOf(turn.agentOf(child)).flatMap(({ name }) =>
-    Object.hasOwn(context, name.text) ? name.text : [],
-  );
+  const seededFields = fieldsOf(turn.agentOf(child))
+    .map(({ name }) => name.text)
+    .filter((name) => Object.hasOwn(context, name));
   if (seededFields.length) turn.trace(child, 'handoff_context_seed', { seededFields });
   return context;
 }

@@ -14,7 +14,7 @@ import {
   type Values,
 } from '@handback/language';
 import { changesTopic } from '../agent-turn';
-import type { Steps } from '../effect';
+import { PASSED, type Steps } from '../effect';
 import { flag } from '../escalation/flag';
 import { ask } from '../gather/ask';
 import type { Collected } from '../gather/collect';
@@ -206,9 +206,13 @@ function* fail(turn: Turn, frame: Frame, rule: Constraint, moment: Moment): Step
 }
 
 /** Checks the agent's rules in order. Gives true when one has stopped the agent, and has answered or set a detour. */
-export function* enforce(turn: Turn, frame: Frame, moment: Moment, collected?: Collected): Steps<boolean> {
+export function enforce(turn: Turn, frame: Frame, moment: Moment, collected?: Collected): Steps<boolean> {
+  const isIdle = !turn.agentOf(frame).constraints.length || (moment === 'results' && turn.aside);
+  return isIdle ? PASSED : checkRules(turn, frame, moment, collected);
+}
+
+function* checkRules(turn: Turn, frame: Frame, moment: Moment, collected?: Collected): Steps<boolean> {
   const { constraints } = turn.agentOf(frame);
-  if (!constraints.length || (moment === 'results' && turn.aside)) return false;
   // A rule's question can be left for another subject, like any other.
   if (frame.reopened && frame.origin?.returns && collected && changesTopic(collected)) {
     yield* returnEarly(turn, frame, turn.utterance);

@@ -1,7 +1,7 @@
 import type { Target } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import { complete, completionOf } from '../complete';
-import type { Steps } from '../effect';
+import { SKIPPED, type Steps } from '../effect';
 import { escalate } from '../escalation/escalate';
 import { flag } from '../escalation/flag';
 import { routeTo } from '../handoff/availability';
@@ -20,10 +20,16 @@ export interface Detour {
   confirms?: boolean;
 }
 
-export function* takeDetour(turn: Turn): Steps {
+export function takeDetour(turn: Turn): Steps {
   const { detour, session } = turn;
   turn.detour = undefined;
-  if (!detour || hasEnded(session) || activeFrame(session) !== detour.frame) return;
+  return detour && !hasEnded(session) && activeFrame(session) === detour.frame
+    ? follow(turn, detour)
+    : SKIPPED;
+}
+
+function* follow(turn: Turn, detour: Detour): Steps {
+  const { session } = turn;
   const { frame, to } = detour;
   if (to.type === 'goto') {
     turn.trace(frame, 'flow_transition', { from: frame.flow?.step, to: to.step.text });

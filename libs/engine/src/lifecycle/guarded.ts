@@ -1,19 +1,21 @@
 import { textOf, type Route, type Tool, type Values } from '@handback/language';
-import type { Steps } from '../effect';
+import { PASSED, SKIPPED, type Steps } from '../effect';
 import { render, sayLine } from '../lines/lines';
 import { readVariable } from '../memory/scope';
 import type { Frame, Utterance } from '../session';
 import { plainArguments, type Arguments, type Gated } from '../tools/arguments';
 import type { ToolReply } from '../tools/effect';
-import type { Turn } from '../turn';
+import type { Said, Turn } from '../turn';
 import { takeDetour } from './detour';
 import { guard, hasGuardrails } from './guardrails';
 
 const BLOCKED = '[BLOCKED]';
 
 /** Gives true when the message is blocked. The transcript keeps what passed, so no later prompt holds the rest. */
-export function* guardInput(turn: Turn, frame: Frame, utterance: Utterance): Steps<boolean> {
-  if (!hasGuardrails(turn, frame, 'input')) return false;
+export const guardInput = (turn: Turn, frame: Frame, utterance: Utterance): Steps<boolean> =>
+  hasGuardrails(turn, frame, 'input') ? checkInput(turn, frame, utterance) : PASSED;
+
+function* checkInput(turn: Turn, frame: Frame, utterance: Utterance): Steps<boolean> {
   const verdict = yield* guard(turn, frame, 'input', utterance.text);
   const heard = turn.said.find(({ role, content }) => role === 'user' && content === utterance.text);
   utterance.text = 'blocked' in verdict ? BLOCKED : textOf(verdict.content);
@@ -23,14 +25,20 @@ export function* guardInput(turn: Turn, frame: Frame, utterance: Utterance): Ste
 }
 
 /** Passes everything that an agent said in this turn through that agent's output guardrails. */
-export function* guardReplies(turn: Turn): Steps {
+export function guardReplies(turn: Turn): Steps {
   // An aborted turn takes no detour but that of a guardrail.
   turn.detour = undefined;
+  return turn.said.some((said) => isGuarded(turn, said)) ? checkReplies(turn) : SKIPPED;
+}
+
+const isGuarded = ({ program }: Turn, { role, name = '' }: Said): boolean =>
+  role === 'assistant' && Boolean(program.agents.get(name)?.guardrails.length);
+
+function* checkReplies(turn: Turn): Steps {
   const blocked = new Set<string>();
   for (const said of [...turn.said]) {
-    const { role, name = '' } = said;
-    if (role !== 'assistant' || !turn.program.agents.get(name)?.guardrails.length) continue;
-    const frame = [...turn.ran, ...turn.session.stack].findLast(({ agent }) => agent === name);
+    if (!isGuarded(turn, said)) continue;
+    const frame = [...turn.ran, ...turn.session.stack].findLast(({ agent }) => agent === said.name);
     if (!frame || !hasGuardrails(turn, frame, 'output')) continue;
     const verdict = yield* guard(turn, frame, 'output', said.content);
     if (!('blocked' in verdict)) said.content = textOf(verdict.content);
@@ -63,8 +71,10 @@ export function* guardResult(turn: Turn, frame: Frame, reply: ToolReply): Steps<
 }
 
 /** Gives true when the route is refused. What it passes is the author's to name, so it is never rewritten. */
-export function* guardHandoff(turn: Turn, frame: Frame, { to, pass, summary }: Route): Steps<boolean> {
-  if (!hasGuardrails(turn, frame, 'handoff')) return false;
+export const guardHandoff = (turn: Turn, frame: Frame, route: Route): Steps<boolean> =>
+  hasGuardrails(turn, frame, 'handoff') ? checkHandoff(turn, frame, route) : PASSED;
+
+function* checkHandoff(turn: Turn, frame: Frame, { to, pass, summary }: Route): Steps<boolean> {
   const context = Object.fromEntries(pass.map(({ text }) => [text, readVariable(turn, frame, text) ?? null]));
   const handoff = { to: to.text, context, summary: summary ? render(turn, frame, summary) : null };
   const verdict = yield* guard(turn, frame, 'handoff', handoff);

@@ -1,5 +1,5 @@
-import { holds, type HookName, type Template } from '@handback/language';
-import type { Steps } from '../effect';
+import { holds, type Hook, type HookName, type Template } from '@handback/language';
+import { SKIPPED, type Steps } from '../effect';
 import { respond } from '../lines/lines';
 import { scopeOf } from '../memory/scope';
 import type { Frame, Utterance } from '../session';
@@ -7,10 +7,8 @@ import { Aborted, type Turn } from '../turn';
 import { runAside } from './aside';
 
 /** A failure is traced and passed over, unless the hook is critical. */
-export function* runHook(turn: Turn, frame: Frame, name: HookName, utterance?: Utterance): Steps {
-  const { hooks, flow } = turn.agentOf(frame);
-  const hook = hooks[name];
-  if (!hook) return;
+function* runActions(turn: Turn, frame: Frame, name: HookName, hook: Hook, utterance?: Utterance): Steps {
+  const { flow } = turn.agentOf(frame);
   const { exit } = yield* runAside(turn, frame, hook.actions, utterance);
   turn.trace(frame, 'hook_executed', {
     hook: name,
@@ -27,6 +25,11 @@ export function* runHook(turn: Turn, frame: Frame, name: HookName, utterance?: U
     : hook.replies.find(({ when }) => holds(when, scopeOf(turn, frame, { utterance })));
   if (reply && name === 'before_turn' && !flow) turn.hookReply = { frame, text: reply.text };
   else if (reply) respond(turn, frame, reply.text, { utterance });
+}
+
+export function runHook(turn: Turn, frame: Frame, name: HookName, utterance?: Utterance): Steps {
+  const hook = turn.agentOf(frame).hooks[name];
+  return hook ? runActions(turn, frame, name, hook, utterance) : SKIPPED;
 }
 
 /** A `before_turn` reply that waits to take the place of the model's. */

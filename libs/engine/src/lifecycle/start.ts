@@ -2,7 +2,7 @@ import type { Name } from '@handback/language';
 import { runAgent } from '../agent-turn';
 import { conditionHolds } from '../conditions';
 import { callDelegate } from '../delegate/delegate';
-import type { Steps } from '../effect';
+import { SKIPPED, type Steps } from '../effect';
 import { entryFor, isEnabled, routeTo } from '../handoff/availability';
 import { transfer } from '../handoff/transfer';
 import { respond } from '../lines/lines';
@@ -73,9 +73,11 @@ export function awaitStart(turn: Turn): void {
 }
 
 /** Starts the entry agent, once in a session. With `welcomes`, it has opened ahead of its first message. */
-export function* start(turn: Turn, { welcomes }: { welcomes: boolean }): Steps {
+export const start = (turn: Turn, { welcomes }: { welcomes: boolean }): Steps =>
+  turn.session.starting && !hasEnded(turn.session) ? startEntry(turn, welcomes) : SKIPPED;
+
+function* startEntry(turn: Turn, welcomes: boolean): Steps {
   const { session } = turn;
-  if (!session.starting || hasEnded(session)) return;
   const frame = activeFrame(session);
   turn.ran.add(frame);
   yield* runHook(turn, frame, 'before_agent');

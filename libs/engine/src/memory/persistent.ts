@@ -1,5 +1,5 @@
 import { derived, isWithin, storedPath, valueAt, type Program } from '@handback/language';
-import { effectKind, type Steps } from '../effect';
+import { effectKind, SKIPPED, type Steps } from '../effect';
 import { activeFrame } from '../session';
 import type { Turn } from '../turn';
 import { changesAt, withoutExpired, withWrite, type Facts, type FactWrite } from './facts';
@@ -47,10 +47,14 @@ function copyPath(from: Facts, into: Facts, path: string): Facts {
 }
 
 /** Brings the stored values in at the start of a turn. A project that declares none reads nothing. */
-export function* loadMemory(turn: Turn): Steps {
+export function loadMemory(turn: Turn): Steps {
   const { session, now } = turn;
   if (session.memory?.expiries) session.memory = withoutExpired(session.memory, now);
-  if (!declaredPaths(turn.program).length) return;
+  return declaredPaths(turn.program).length ? load(turn) : SKIPPED;
+}
+
+function* load(turn: Turn): Steps {
+  const { session, now } = turn;
   const paths = storedPaths(turn);
   let memory = session.memory ?? EMPTY;
   for (const owner of new Set(paths.map(([, each]) => each))) {
@@ -95,9 +99,10 @@ export function forgetSessionMemory(turn: Turn): void {
 }
 
 /** Stores the turn's writes, and takes the copy out of the session again. */
-export function* saveMemory(turn: Turn): Steps {
-  const { session, ledger } = turn;
-  if (!ledger) return;
+export const saveMemory = (turn: Turn): Steps => (turn.ledger ? save(turn) : SKIPPED);
+
+function* save(turn: Turn): Steps {
+  const { session } = turn;
   const all = writesOf(turn);
   const paths = storedPaths(turn);
   for (const owner of ['user', 'project'] as const) {

@@ -14,8 +14,8 @@ export const newKeySecret = (): string => `abl_${randomBytes(24).toString('hex')
 /** API keys, stored by their hash. */
 export class Keys {
   /** A revoked key stops working in every process within a second. */
-  private readonly known = new LRUCache<string, ApiKey>({ max: 10_000, ttl: SECOND });
-  /** The keys that the environment gives, by digest. */
+  private readonly found = new LRUCache<string, ApiKey>({ max: 10_000, ttl: SECOND, ttlResolution: 0 });
+  /** The keys that the environment gives. */
   private readonly given = new Map<string, ApiKey>();
 
   constructor(
@@ -24,7 +24,7 @@ export class Keys {
   ) {
     const createdAt = new Date(0).toISOString();
     const give = (id: string, secret: string | undefined, scopes: Scope[]): void =>
-      void (secret && this.given.set(digestOf(secret), { id, name: id, projects: ['*'], scopes, createdAt }));
+      void (secret && this.given.set(secret, { id, name: id, projects: ['*'], scopes, createdAt }));
     give('metrics', HANDBACK_METRICS_KEY, ['metrics:read']);
     give('admin', HANDBACK_API_KEY, Scope.options);
   }
@@ -75,16 +75,18 @@ export class Keys {
       ],
       this.ground.now(),
     );
-    this.known.delete(digest);
+    this.found.clear();
     return true;
   }
 
+  /** The key, if this process can tell without asking the store. */
+  known(secret: string): ApiKey | undefined {
+    return this.given.get(secret) ?? this.found.get(secret);
+  }
+
   async find(secret: string): Promise<ApiKey | undefined> {
-    const digest = digestOf(secret);
-    const cached = this.given.get(digest) ?? this.known.get(digest);
-    if (cached) return cached;
-    const key = await this.read(digest);
-    this.known.set(digest, key);
+    const key = await this.read(digestOf(secret));
+    this.found.set(secret, key);
     return key;
   }
 }

@@ -38,12 +38,12 @@ async function handle(runtime: Runtime, work: DelegateWork): Promise<Result<neve
   // The child minds its own deadline, so that a request in flight is aborted on time wherever the timeout job runs.
   const cancel = new AbortController();
   const timer = setTimeout(() => cancel.abort(), Math.min(deadline - runtime.now(), 2 ** 31 - 1));
-  work.signal.addEventListener('abort', () => cancel.abort());
+  work.lease.signal.addEventListener('abort', () => cancel.abort());
   const isLate = (): boolean => cancel.signal.aborted || runtime.now() >= deadline;
   try {
     const context = {
       runtime,
-      work: { ...work, signal: cancel.signal },
+      work: { ...work, lease: cancel },
       program,
       version,
       session,
@@ -56,7 +56,8 @@ async function handle(runtime: Runtime, work: DelegateWork): Promise<Result<neve
     );
   } catch (error) {
     // A request that the deadline cut off is no fault of the run's.
-    if (cancel.signal.aborted && !work.signal.aborted) return reportTo(runtime, input, DELEGATE_TIMEOUT);
+    if (cancel.signal.aborted && !work.lease.signal.aborted)
+      return reportTo(runtime, input, DELEGATE_TIMEOUT);
     throw error;
   } finally {
     clearTimeout(timer);

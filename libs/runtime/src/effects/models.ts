@@ -23,14 +23,16 @@ const connectionOf = ({ runtime, program, work }: TurnContext): Connection => ({
   settings: program.settings.model as ModelSettings,
   now: runtime.now,
   warn: (message) => runtime.log.warn({ runId: work.runId }, message),
-  signal: work.signal,
+  signal: work.lease.signal,
 });
 
-type Read = (consultation: Consultation) => Promise<(Understanding & Consulted) | undefined>;
+type Understood = Understanding & Consulted;
+type Read = (consultation: Consultation) => Promise<Understood | undefined>;
 
 /** `read` has a model read the message. */
-export async function understand(question: Question, read: Read): Promise<Understanding & Consulted> {
-  return (question.consultation && (await read(question.consultation))) ?? understandByWords(question);
+export function understand(question: Question, read: Read): Understood | Promise<Understood> {
+  if (!question.consultation) return understandByWords(question);
+  return read(question.consultation).then((understood) => understood ?? understandByWords(question));
 }
 
 const readByModel =

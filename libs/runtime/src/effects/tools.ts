@@ -12,7 +12,7 @@ const call = (
   runtime.backEnds.call(request, {
     settings: program.settings,
     idempotencyKey,
-    signal: work.signal,
+    signal: work.lease.signal,
     isRepeat,
   });
 

@@ -48,7 +48,7 @@ async function send(
   const { sendMessage } = await import('@handback/a2a');
   const reply = await sendMessage(message, {
     settings: program.settings,
-    signal: work.signal,
+    signal: work.lease.signal,
     messageId: vault.sign('remote message', stepId).toString('hex', 0, 16),
     timeout,
     callback: async && publicUrl ? callbackOf(vault, publicUrl, refOf(work.runId), async.ticket) : undefined,
@@ -76,7 +76,10 @@ export const REMOTE_PERFORMERS: Performer[] = [
   ),
   performer(remoteLookEffect, (task, step, { program, work }) =>
     step.read(async () =>
-      (await import('@handback/a2a')).lookAtTask(task, { settings: program.settings, signal: work.signal }),
+      (await import('@handback/a2a')).lookAtTask(task, {
+        settings: program.settings,
+        signal: work.lease.signal,
+      }),
     ),
   ),
 ];

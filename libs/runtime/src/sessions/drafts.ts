@@ -17,7 +17,7 @@ const draftsChannel = (runId: string): string => `drafts:${runId}`;
 
 /** Whether a client would see a draft. If the store cannot say, one may. */
 export const isWatched = ({ store }: Runtime, runId: string): Promise<boolean> =>
-  store.isHeard(draftsChannel(runId)).catch(() => true);
+  store.isHeard(runId, draftsChannel(runId)).catch(() => true);
 
 /** Announces one model request's text, a few words at a time. */
 export class DraftWriter {
@@ -66,7 +66,7 @@ export function listenToDrafts(
   listener: (draft: Draft) => void,
 ): Promise<() => void> {
   let next = { seq: 0, offset: 0 };
-  return store.listen(draftsChannel(runIdOf(ref)), (message) => {
+  return store.listen(runIdOf(ref), draftsChannel(runIdOf(ref)), (message) => {
     const draft = JSON.parse(message) as Draft;
     if (draft.offset > 0 && (draft.seq !== next.seq || draft.offset !== next.offset)) return;
     next = { seq: draft.seq, offset: draft.offset + draft.delta.length };

@@ -19,7 +19,7 @@ export async function* follow(
     stale = true;
     wake?.();
   };
-  const stop = await store.listen(eventsChannel(runIdOf(ref)), nudge);
+  const stop = await store.listen(runIdOf(ref), eventsChannel(runIdOf(ref)), nudge);
   // An announcement can be lost.
   const ticker = setInterval(nudge, REREAD_EVERY_MS).unref();
   signal.addEventListener('abort', nudge);

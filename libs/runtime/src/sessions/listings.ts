@@ -13,28 +13,20 @@ export const callerIndex = (projectId: string, userId: string): string =>
   `callers:${projectId}:${JSON.stringify(userId)}`;
 
 /** Everywhere that a session is listed. Indexes are derived from the state, so the two cannot disagree. */
-export function listingsOf({
-  id,
-  projectId,
-  status,
-  channel,
-  caller,
-  createdAt,
-  tasks = [],
-}: Session): Listing[] {
-  const userId = caller?.['userId'];
-  return [
-    [sessionIndex(projectId, status), id, createdAt],
-    [sessionIndex(projectId, status, channel), id, createdAt],
-    ...(typeof userId === 'string'
-      ? [[callerIndex(projectId, userId), id, createdAt] satisfies Listing]
-      : []),
-    ...tasks.flatMap((task) => taskListings(projectId, task)),
-  ];
+export interface Listed {
+  /** Nothing else that lists the session itself ever changes. */
+  status?: SessionStatus;
+  tasks: Listing[];
 }
 
-/** The operations that turn one set of listings into the other. */
-export function relist(before: Listing[], after: Listing[]): Operation[] {
+export const UNLISTED: Listed = { tasks: [] };
+
+export const listedOf = ({ projectId, status, tasks }: Session): Listed => ({
+  status,
+  tasks: tasks?.flatMap((task) => taskListings(projectId, task)) ?? [],
+});
+
+function relistTasks(before: Listing[], after: Listing[]): Operation[] {
   const keyOf = ([index, member]: Listing): string => `${member} ${index}`;
   const gone = new Map(before.map((listing) => [keyOf(listing), listing]));
   const scored = after.filter((listing) => {
@@ -46,4 +38,28 @@ export function relist(before: Listing[], after: Listing[]): Operation[] {
     ...[...gone.values()].map(([index, member]): Operation => ['unscore', index, member]),
     ...scored.map((listing): Operation => ['score', ...listing]),
   ];
+}
+
+/** The operations that take a session from one set of listings to the other. */
+export function relist(
+  { id, projectId, channel, caller, createdAt }: Session,
+  before: Listed,
+  after: Listed,
+): Operation[] {
+  const operations = before.tasks.length || after.tasks.length ? relistTasks(before.tasks, after.tasks) : [];
+  if (before.status === after.status) return operations;
+  const move = (from?: string, to?: string): void => {
+    if (from === to) return;
+    if (from) operations.push(['unscore', from, id]);
+    if (to) operations.push(['score', to, id, createdAt]);
+  };
+  for (const each of [undefined, channel])
+    move(
+      before.status && sessionIndex(projectId, before.status, each),
+      after.status && sessionIndex(projectId, after.status, each),
+    );
+  const userId = caller?.['userId'];
+  if (typeof userId === 'string')
+    move(before.status && callerIndex(projectId, userId), after.status && callerIndex(projectId, userId));
+  return operations;
 }

@@ -19,7 +19,7 @@ import { eraseNotifications } from '../sla/notifications';
 import { eraseConnectorActions } from '../tasks/connector-run';
 import { eraseTransfers } from '../transfers/stored';
 import { givenVariables, sealCause } from './cause';
-import { listingsOf, relist, type Listing } from './listings';
+import { listedOf, relist, UNLISTED } from './listings';
 import { dispatch } from './outbox';
 import { writeRecord } from './records';
 import {
@@ -44,13 +44,8 @@ const erasedAt = (program: Program, { endedAt }: Session): number | undefined =>
 const startOf = ({ state, input }: SessionWork): { projectId: string; version: string } | undefined =>
   state ? { projectId: state.session.projectId, version: state.version } : input?.opening;
 
-function erase(
-  { runId, input }: SessionWork,
-  listings: Listing[],
-  dependents: Operation[] = [],
-): Result<StoredSession> {
+function erase({ runId, input }: SessionWork, dependents: Operation[] = []): Result<StoredSession> {
   const operations: Operation[] = [
-    ...relist(listings, []),
     ...dependents,
     ['delete', turnsKey(runId)],
     ['announce', eventsChannel(runId), ''],
@@ -68,17 +63,18 @@ async function takeInput(
   const { input, opening, replyTo }: Envelope = work.input ?? { input: { type: 'timer' } };
   const start = startOf(work);
   // A run of the session's sent this after the session was erased.
-  if (!start) return erase(work, []);
+  if (!start) return erase(work);
 
   const program = await runtime.projects.program(start.projectId, start.version);
   const host = hostOf(runtime, work);
-  const listed = state ? listingsOf(state.session) : [];
+  const listed = state ? listedOf(state.session) : UNLISTED;
   const session = state?.session ?? openSession(program, opening as NonNullable<typeof opening>, host);
   const before = slaMarkOf(session);
   const { tasks } = session;
   if (input.type === 'erase' || (erasedAt(program, session) ?? Infinity) <= at)
     return {
-      ...erase(work, listed, [
+      ...erase(work, [
+        ...relist(session, listed, UNLISTED),
         ...eraseTransfers(runtime, runId, tasks),
         ...eraseConnectorActions(runId, session),
         ...eraseNotifications(runId, program.settings, session),
@@ -90,18 +86,27 @@ async function takeInput(
   const variables = state ? undefined : opening?.variables && givenVariables(session, opening.variables);
   const logged = state?.logged ?? 0;
   const isRefused = logged >= MAX_LOGGED && input.type === 'message';
-  const { outbox, ...outcome } = isRefused
+  const {
+    said,
+    traced,
+    action,
+    state: shown,
+    answer,
+    outbox,
+  } = isRefused
     ? refuse(program, session, host, SESSION_FULL)
     : await outcomeOf({ runtime, work, program, version: start.version, session }, input, host);
   const cause = isRefused ? undefined : sealCause(runtime, session, input, variables);
-  const record: TurnRecord = { format: 1, seq, at, cause, ...outcome };
+  const record: TurnRecord = { format: 1, seq, at, said, traced, action, state: shown, answer, cause };
   const json = writeRecord(record);
   const stored: StoredSession = { format: 1, version: start.version, session, logged: logged + json.length };
   const sender = { runtime, runId, program, stored, record };
   const after = slaMarkOf(session);
+  const waiter = runtime.sessions.replies.waiterFor(replyTo);
+  const [channel, tag] = replyTo && !waiter ? [replyTo.channel, String(replyTo.tag)] : ['', ''];
   const operations: Operation[] = [
-    ['append', turnsKey(runId), json, replyTo?.channel ?? '', replyTo?.tag ?? ''],
-    ...relist(listed, listingsOf(session)),
+    ['append', turnsKey(runId), json, channel, tag],
+    ...relist(session, listed, listedOf(session)),
     ...slaOperations(before, after, outbox, sender),
   ];
   // A session keeps only its latest tasks, and nothing could find an older one's transfer afterwards.
@@ -121,6 +126,7 @@ async function takeInput(
     operations,
     wakeAt: nextDeadline(program, session)?.at ?? erasedAt(program, session),
     afterCommit() {
+      waiter?.resolve(record);
       moveSlaJob(runtime, runId, before.nextStepAt, after.nextStepAt);
       runtime.news.emit('turn', {
         input: input.type,

@@ -25,7 +25,7 @@ export const sessionNotFound = (): Refusal => new Refusal('NOT_FOUND', 'Session 
 
 /** Puts inputs in sessions' mailboxes, and waits for their turns. */
 export class Sessions {
-  private readonly replies: Replies;
+  readonly replies: Replies;
   /** Even a refused input leaves a record, so further messages to these sessions are not offered. */
   private readonly full = new LRUCache<string, true>({ max: 1000, ttl: HOUR });
 
@@ -67,7 +67,7 @@ export class Sessions {
           `No agent is named ${opening.agentId}. ${didYouMean(opening.agentId, agents.keys()) ?? ''}`.trim(),
         );
     }
-    return Object.assign({}, opening, { id: sessionId, projectId, version });
+    return { ...opening, id: sessionId, projectId, version };
   }
 
   private async offer(

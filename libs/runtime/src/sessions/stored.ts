@@ -24,13 +24,18 @@ export const turnsKey = (runId: string): string => `turns:${runId}`;
 /** Told of each turn in which something was said, and of the session's erasure. */
 export const eventsChannel = (runId: string): string => `events:${runId}`;
 
+/** Where the sender of an input waits for its turn's record. */
+export interface ReplyTo {
+  channel: string;
+  tag: number;
+}
+
 /** What a session's mailbox holds. */
 export interface Envelope {
   input: Input | { type: 'erase' };
   /** On the first input. */
   opening?: Opening & { version: string };
-  /** Where the sender waits for the turn's record. */
-  replyTo?: { channel: string; tag: string };
+  replyTo?: ReplyTo;
 }
 
 export interface StoredSession {

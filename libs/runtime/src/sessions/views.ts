@@ -2,14 +2,20 @@ import type { ChatReply, Message, SessionSummary, TraceEvent } from '@handback/c
 import { activeFrame } from '@handback/engine';
 import type { StoredSession, TurnRecord } from './stored';
 
-export const isoTime = (at: number): string => new Date(at).toISOString();
+let latest = { at: NaN, text: '' };
+
+/** The parts of a reply share one time, and writing it out is slow. */
+export const isoTime = (at: number): string =>
+  (at === latest.at ? latest : (latest = { at, text: new Date(at).toISOString() })).text;
 
 /** An id is the turn and the place in it, so a stream can resume from one. */
 export function messagesOf({ seq, at, said }: TurnRecord): Message[] {
   const timestamp = isoTime(at);
-  return said.map(({ modelContext, ...message }, index) => ({
+  return said.map(({ role, name, content }, index) => ({
     id: `${seq}-${index}`,
-    ...message,
+    role,
+    name,
+    content,
     timestamp,
   }));
 }

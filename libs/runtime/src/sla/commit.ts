@@ -43,16 +43,13 @@ export function slaOperations(
   const { runtime, program, stored, record } = sender;
   const { projectId } = stored.session;
   const news = outbox.filter((outgoing) => outgoing.to === 'task');
-  const tallies = [
-    ...news.flatMap((each) => taskTallies(program.settings, each)),
-    ...(after.ended && !before.ended ? endTallies(stored.session, record.at) : []),
-    ...delegateTallies(record),
-  ];
-  return [
-    ...recount(projectId, before.open, after.open),
-    ...tallies.flatMap((tally) => increments(projectId, tally, runtime.now())),
-    ...news.flatMap((each, place) => notify(each, place, sender)),
-  ];
+  const tallies = delegateTallies(record);
+  for (const each of news) tallies.push(...taskTallies(program.settings, each));
+  if (after.ended && !before.ended) tallies.push(...endTallies(stored.session, record.at));
+  const operations = recount(projectId, before.open, after.open);
+  for (const tally of tallies) operations.push(...increments(projectId, tally, runtime.now()));
+  news.forEach((each, place) => operations.push(...notify(each, place, sender)));
+  return operations;
 }
 
 /** Moves the session's job to its next step. One that outlives a crash finds nothing due. */

@@ -112,7 +112,7 @@ export function notificationRun(runtime: Runtime): RunKind<Notifications, Notifi
       const backlog = backlogOf(work);
       await sendFirst(runtime, work, backlog, {
         retries: RETRIES,
-        send: (notification) => deliver(runtime, notification, work.signal),
+        send: (notification) => deliver(runtime, notification, work.lease.signal),
       });
       return resultOf(backlog, runtime.now());
     },

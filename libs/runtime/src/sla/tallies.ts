@@ -61,15 +61,16 @@ export function delegateOutcome({ success, error }: Traced['data']): 'success' |
 }
 
 export const delegateTallies = ({ traced, at }: TurnRecord): Tally[] =>
-  traced.flatMap(({ type, data }) => {
-    if (type !== 'delegate_complete') return [];
-    const outcome = delegateOutcome(data);
-    return talliesOf(
-      [
-        'delegate.calls',
-        outcome !== 'success' && 'delegate.failures',
-        outcome === 'timeout' && 'delegate.timeouts',
-      ],
-      at,
-    );
-  });
+  traced
+    .filter(({ type }) => type === 'delegate_complete')
+    .flatMap(({ data }) => {
+      const outcome = delegateOutcome(data);
+      return talliesOf(
+        [
+          'delegate.calls',
+          outcome !== 'success' && 'delegate.failures',
+          outcome === 'timeout' && 'delegate.timeouts',
+        ],
+        at,
+      );
+    });

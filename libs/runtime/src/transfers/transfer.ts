@@ -49,9 +49,9 @@ export class Transfer {
   }
 
   private line(again: boolean): Line {
-    const { runId, signal } = this.work;
+    const { runId, lease } = this.work;
     const ref = `${refOf(runId).sessionId}-${runId.split('/').at(-1)}`;
-    return { connection: fromEnvironment(this.connection), ref, again, signal };
+    return { connection: fromEnvironment(this.connection), ref, again, signal: lease.signal };
   }
 
   /** Callbacks find the transfer by these. They are in other shards, so no commit can carry them. */

@@ -2,7 +2,8 @@ import { Counter, type Registry } from 'prom-client';
 
 /** A counter by project and by one more label, whose values are fixed here. So no input can add a series. */
 export class Count {
-  private readonly counter: Counter;
+  /** By project, then by value. prom-client checks and hashes the labels at each increment, so it gets these at a scrape. */
+  private readonly totals = new Map<string, Map<string, number>>();
 
   constructor(
     registry: Registry,
@@ -11,14 +12,25 @@ export class Count {
     private readonly label?: string,
     private readonly values: readonly string[] = [],
   ) {
-    const labelNames = label ? ['project', label] : ['project'];
-    this.counter = new Counter({ name, help, labelNames, registers: [registry] });
+    const { totals } = this;
+    new Counter({
+      name,
+      help,
+      labelNames: label ? ['project', label] : ['project'],
+      registers: [registry],
+      collect() {
+        this.reset();
+        for (const [project, amounts] of totals)
+          for (const [value, amount] of amounts)
+            this.inc(label ? { project, [label]: value } : { project }, amount);
+      },
+    });
   }
 
   add(project: string, value?: unknown, amount = 1): void {
-    const { label, values } = this;
-    const known = values.includes(value as string) ? (value as string) : 'other';
-    this.counter.inc(label ? { project, [label]: known } : { project }, amount);
+    const known = this.values.includes(value as string) ? (value as string) : 'other';
+    const amounts = this.totals.getOrInsertComputed(project, () => new Map());
+    amounts.set(known, (amounts.get(known) ?? 0) + amount);
   }
 
   /** Prometheus sees no increase in a series that first appears at 1. */

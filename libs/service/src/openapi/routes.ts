@@ -5,11 +5,11 @@ import {
   PATH_METADATA,
   ROUTE_ARGS_METADATA,
 } from '@nestjs/common/constants.js';
-import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
 import { MetadataScanner } from '@nestjs/core';
 import { z, type ZodType } from 'zod';
 import { ACCESS, type Access } from '../access';
-import { DESCRIPTION, type DeclaredHeader, type Description } from './declarations';
+import type { Taken } from '../parameters';
+import { DESCRIPTION, type Description } from './declarations';
 
 /** All that a route's decorators declare. */
 export interface Route extends Partial<Description> {
@@ -24,11 +24,6 @@ export interface Route extends Partial<Description> {
   parameters: Record<'path' | 'query' | 'header', z.ZodObject>;
 }
 
-interface Argument {
-  data?: string | DeclaredHeader;
-  schema?: ZodType;
-}
-
 const declared = <T>(key: string, target: object): T | undefined =>
   Reflect.getMetadata(key, target) as T | undefined;
 
@@ -36,25 +31,21 @@ const pathsOf = (target: object): string[] =>
   [declared<string | string[]>(PATH_METADATA, target) ?? []].flat();
 
 /** Parameters are declared one by one, or as one object. */
-const shapeOf = (taken: Argument[]): z.ZodRawShape =>
+const shapeOf = (taken: Taken[]): z.ZodRawShape =>
   Object.assign(
     {},
-    ...taken.map(({ data, schema }) =>
-      typeof data === 'string' ? { [data]: schema ?? z.string() } : (schema as z.ZodObject)?.shape,
-    ),
+    ...taken.map(({ name, schema }) => (name ? { [name]: schema } : (schema as z.ZodObject).shape)),
   ) as z.ZodRawShape;
 
 function routesOfHandler(controller: Type, name: string): Route[] {
   const handler = controller.prototype[name] as object;
   const method = declared<RequestMethod>(METHOD_METADATA, handler);
   if (method === undefined) return [];
-  const all = Object.entries<Argument>(Reflect.getMetadata(ROUTE_ARGS_METADATA, controller, name) ?? {});
-  const from = (source: RouteParamtypes): Argument[] =>
-    all.filter(([key]) => key.startsWith(`${source}:`)).map(([, argument]) => argument);
-  const headers = all.flatMap(([, { data }]) =>
-    typeof data === 'object' ? [[data.header, data.schema.optional()] as const] : [],
+  const all = Object.values<{ data?: Taken }>(
+    Reflect.getMetadata(ROUTE_ARGS_METADATA, controller, name) ?? {},
   );
-  const checked = shapeOf(from(RouteParamtypes.PARAM));
+  const from = (part: Taken['from']): Taken[] => all.flatMap(({ data }) => (data?.from === part ? data : []));
+  const checked = shapeOf(from('params'));
 
   return pathsOf(controller)
     .flatMap((prefix) => pathsOf(handler).map((rest) => `${prefix}/${rest}`.split('/').filter(Boolean)))
@@ -70,11 +61,11 @@ function routesOfHandler(controller: Type, name: string): Route[] {
         status: declared<number>(HTTP_CODE_METADATA, handler) ?? (method === RequestMethod.POST ? 201 : 200),
         access: declared<Access>(ACCESS, handler),
         ...declared<Description>(DESCRIPTION, handler),
-        body: from(RouteParamtypes.BODY)[0]?.schema,
+        body: from('body')[0]?.schema,
         parameters: {
           path: z.object(Object.fromEntries(named.map((each) => [each, checked[each] ?? z.string()]))),
-          query: z.object(shapeOf(from(RouteParamtypes.QUERY))),
-          header: z.object(Object.fromEntries(headers)),
+          query: z.object(shapeOf(from('query'))),
+          header: z.object(shapeOf(from('headers'))),
         },
       };
     });

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
 import type { OnError } from '../ports';
+import { pipelined } from './pipelining';
 import { ShardedRedis } from './sharded-redis';
 import { watch } from './watchdog';
 
@@ -50,7 +51,7 @@ export async function connectRedis(url: string, onError: OnError): Promise<Conne
       reconnectOnError: ({ message }) => message.startsWith('READONLY'),
     } as RedisOptions).on('error', report);
 
-  const first = watch(single({ ...FAIL_FAST, enableAutoPipelining: true }));
+  const first = watch(pipelined(single(FAIL_FAST)));
   await ready(first);
   if (!(await first.info('cluster')).includes('cluster_enabled:1')) {
     const subscriber = watch(single(FAIL_FAST));
@@ -62,11 +63,11 @@ export async function connectRedis(url: string, onError: OnError): Promise<Conne
   const { host, port, username, password, tls } = first.options;
   const seeds = [{ host, port }];
   const options = { redisOptions: { username, password, tls }, clusterRetryStrategy: retryStrategy };
-  // A cluster client keeps a connection of its own for subscriptions.
-  const commands = new ShardedRedis(seeds, options)
+  // A cluster client keeps a connection of its own to each node for subscriptions.
+  const commands = new ShardedRedis(seeds, { ...options, shardedSubscribers: true })
     .on('error', report)
     .on('node error', report)
-    .on('+node', watch);
+    .on('+node', (node: Redis) => watch(pipelined(node)));
   await ready(commands);
   return { commands, subscriber: commands, timers: new Cluster(seeds, options).on('error', report) };
 }

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { Listeners } from '../listeners';
+import { Listeners, type Listener } from '../listeners';
 import type {
   Acceptance,
   Claim,
@@ -37,45 +37,23 @@ export class RedisStore implements Store {
   constructor(
     private readonly redis: Connection,
     private readonly subscriber: Connection,
-    private readonly namespace: string,
+    namespace: string,
   ) {
     this.shards = SHARD_TAGS.map((tag) => `${namespace}:{${tag}}:`);
     for (const [name, lua] of Object.entries(SCRIPTS))
       redis.defineCommand(`run_${name}`, { lua, numberOfKeys: 1 });
     this.scripts = redis as unknown as Scripts;
-    subscriber.on('message', (channel: string, message: string) => this.listeners.tell(channel, message));
+    subscriber.on('smessage', (channel: string, message: string) => this.listeners.tell(channel, message));
   }
 
   private shardOf(id: string): string {
-    return this.shards[crc32(id.split('/', 1)[0] ?? id) % SHARD_TAGS.length] as string;
-  }
-
-  private pushOperations(args: Argument[], operations: Operation[]): Argument[] {
-    // Channels belong to no shard, so they get the namespace here.
-    const announce = (channel: string, message: string): unknown =>
-      args.push('announce', `${this.namespace}:${channel}`, message);
-    for (const operation of operations) {
-      if (operation[0] === 'append') {
-        const [op, key, value, channel, tag] = operation;
-        args.push(op, key, value);
-        if (channel) announce(channel, `${tag}\n${value}`);
-      } else if (operation[0] === 'announce') announce(operation[1], operation[2]);
-      else args.push(...operation);
-    }
-    return args;
+    const end = id.indexOf('/');
+    return this.shards[crc32(end < 0 ? id : id.slice(0, end)) % SHARD_TAGS.length] as string;
   }
 
   async accept({ kind, id }: Run, { input, now, create, maxDepth, once, call }: Offer): Promise<Acceptance> {
-    const args = [
-      kind,
-      id,
-      String(input),
-      now,
-      create ? 1 : '',
-      maxDepth,
-      once?.key ?? '',
-      once?.fingerprint ?? '',
-    ];
+    const args = [kind, id, String(input), now, create ? 1 : '', maxDepth];
+    if (once) args.push(once.key, once.fingerprint);
     const [status, seq, detail] = (await this.scripts.run_accept(this.shardOf(id), args)) as [
       Acceptance['status'],
       number,
@@ -98,10 +76,16 @@ export class RedisStore implements Store {
       now,
       until,
       wakeInput,
-    ])) as [number, string, string, number, string[]] | null;
+    ])) as [number, string, string, number, string[]?] | null;
     if (!claimed) return undefined;
     const [seq, input, state, claims, journal] = claimed;
-    return { seq, input, state: state || undefined, claims, journal: Object.fromEntries(pairsOf(journal)) };
+    return {
+      seq,
+      input,
+      state: state || undefined,
+      claims,
+      journal: journal ? Object.fromEntries(pairsOf(journal)) : {},
+    };
   }
 
   async commit(
@@ -110,15 +94,10 @@ export class RedisStore implements Store {
     { mode, operations, journal, state, wakeAt }: Commit,
   ): Promise<Committed> {
     const slots = journal ? Object.entries(journal) : [];
-    const args = this.pushOperations(
-      [kind, id, token, now, until, mode, state ?? '', wakeAt ?? '', slots.length, ...slots.flat()],
-      operations,
-    );
-    const [status, input] = (await this.scripts.run_commit(this.shardOf(id), args)) as [
-      Committed['status'],
-      string,
-    ];
-    return status === 'next' ? { status, input } : { status };
+    const head = [kind, id, token, now, until, mode, state ?? '', wakeAt ?? '', slots.length];
+    const answer = (await this.scripts.run_commit(this.shardOf(id), head.concat(...slots, ...operations))) as
+      Exclude<Committed['status'], 'next'> | [input: string];
+    return typeof answer === 'string' ? { status: answer } : { status: 'next', input: answer[0] };
   }
 
   due(kind: string, now: number, limit: number): Promise<Scored[]> {
@@ -126,17 +105,17 @@ export class RedisStore implements Store {
   }
 
   async write(home: string, operations: Operation[], now: number): Promise<void> {
-    await this.scripts.run_write(this.shardOf(home), this.pushOperations([now], operations));
+    await this.scripts.run_write(this.shardOf(home), [now, ...operations.flat()]);
   }
 
   async writeEverywhere(operations: Operation[], now: number): Promise<void> {
-    const args = this.pushOperations([now], operations);
+    const args = [now, ...operations.flat()];
     await Promise.all(this.shards.map((shard) => this.scripts.run_write(shard, args)));
   }
 
   async state({ kind, id }: Run): Promise<string | undefined> {
-    const [head, state] = await this.redis.hmget(`${this.shardOf(id)}run:${kind}:${id}`, 'h', 's');
-    return head ? (state ?? '') : undefined;
+    const [record, state] = await this.redis.hmget(`${this.shardOf(id)}run:${kind}:${id}`, 'r', 's');
+    return record ? (state ?? '') : undefined;
   }
 
   async get(home: string, key: string): Promise<string | undefined> {
@@ -181,17 +160,16 @@ export class RedisStore implements Store {
     return Object.fromEntries(totals);
   }
 
-  async listen(name: string, listener: (message: string) => void): Promise<() => void> {
-    const channel = `${this.namespace}:${name}`;
-    // While the connection is down there is nothing to unsubscribe from.
-    const stop = (): void =>
-      void (
-        this.listeners.remove(channel, listener) &&
-        this.subscriber.unsubscribe(channel).catch(() => undefined)
-      );
-    this.listeners.add(channel, listener);
+  private async subscribe(channels: string[], listener: Listener): Promise<() => void> {
+    const stop = (): void => {
+      for (const channel of channels)
+        // While the connection is down there is nothing to unsubscribe from.
+        if (this.listeners.remove(channel, listener))
+          this.subscriber.sunsubscribe(channel).catch(() => undefined);
+    };
+    for (const channel of channels) this.listeners.add(channel, listener);
     try {
-      await this.subscriber.subscribe(channel);
+      await Promise.all(channels.map((channel) => this.subscriber.ssubscribe(channel)));
     } catch (error) {
       stop();
       throw error;
@@ -199,11 +177,19 @@ export class RedisStore implements Store {
     return stop;
   }
 
-  async isHeard(name: string): Promise<boolean> {
-    // Each node of a cluster counts only its own subscribers.
-    if (this.redis.isCluster) return true;
-    const [, count] = await this.redis.pubsub('NUMSUB', `${this.namespace}:${name}`);
-    return Number(count) > 0;
+  listen(home: string, channel: string, listener: Listener): Promise<() => void> {
+    return this.subscribe([this.shardOf(home) + channel], listener);
+  }
+
+  listenEverywhere(channel: string, listener: Listener): Promise<() => void> {
+    return this.subscribe(
+      this.shards.map((shard) => shard + channel),
+      listener,
+    );
+  }
+
+  async isHeard(home: string, channel: string): Promise<boolean> {
+    return Number(await this.scripts.run_listeners(this.shardOf(home), [channel])) > 0;
   }
 
   isUp(): boolean {

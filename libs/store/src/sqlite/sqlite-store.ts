@@ -1,4 +1,4 @@
-import { Listeners } from '../listeners';
+import { Listeners, type Listener } from '../listeners';
 import type {
   Acceptance,
   Claim,
@@ -200,12 +200,16 @@ export class SqliteStore implements Store {
     );
   }
 
-  async listen(channel: string, listener: (message: string) => void): Promise<() => void> {
+  listen(_home: string, channel: string, listener: Listener): Promise<() => void> {
+    return this.listenEverywhere(channel, listener);
+  }
+
+  async listenEverywhere(channel: string, listener: Listener): Promise<() => void> {
     this.listeners.add(channel, listener);
     return () => void this.listeners.remove(channel, listener);
   }
 
-  async isHeard(channel: string): Promise<boolean> {
+  async isHeard(_home: string, channel: string): Promise<boolean> {
     return this.listeners.has(channel);
   }
 

@@ -27,7 +27,7 @@ const MAX_LABELS = 20;
 
 function labelsIn({ words }: Message, fields: Field[], language: Language, asked?: Field): Label[] {
   const keyed = keysOf(words, language);
-  const places = keyed.flatMap((key, at) => (key ? at : []));
+  const places = keyed.map((_, at) => at).filter((at) => keyed[at]);
   const keys = keyed.filter(Boolean);
   const found = fields.flatMap((field) =>
     profileOf(field, language)
