@@ -24,16 +24,13 @@ export class Counters {
 
   save(): void {
     for (const [key, fields] of this.added)
-      for (const [field, amount] of fields) {
-        if (!amount) continue;
-        const [total] =
-          this.db.row<[number]>(
-            'INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3 RETURNING amount',
+      for (const [field, amount] of fields)
+        if (amount)
+          this.db.run(
+            'INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3',
             key,
             field,
             amount,
-          ) ?? [];
-        if (!total) this.db.run('DELETE FROM counters WHERE key = ? AND field = ?', key, field);
-      }
+          );
   }
 }

@@ -1,5 +1,12 @@
 import { DatabaseSync, type StatementResultingChanges, type StatementSync } from 'node:sqlite';
 
+// Under WAL, NORMAL survives the death of the process. FAST zeroes erased rows where that costs no extra I/O.
+// A checkpoint stops every turn for two fsyncs, so it comes each 16 MB and not each 4.
+const SETTINGS = `
+PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;
+PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY;
+`;
+
 const SCHEMA = `
 CREATE TABLE IF NOT EXISTS runs (
   run INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL, head INTEGER NOT NULL, tail INTEGER NOT NULL, state TEXT,
@@ -14,6 +21,8 @@ CREATE TABLE IF NOT EXISTS logs (key TEXT NOT NULL, position INTEGER NOT NULL, v
 CREATE TABLE IF NOT EXISTS scores (name TEXT, member TEXT, score REAL NOT NULL, PRIMARY KEY (name, member)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS scores_in_order ON scores (name, score, member);
 CREATE TABLE IF NOT EXISTS counters (key TEXT, field TEXT, amount INTEGER NOT NULL, PRIMARY KEY (key, field)) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS counters_at_zero AFTER UPDATE ON counters WHEN new.amount = 0
+  BEGIN DELETE FROM counters WHERE key = new.key AND field = new.field; END;
 `;
 
 const SCRUB_AFTER_MS = 1000;
@@ -31,10 +40,7 @@ export class Database {
   constructor(file: string) {
     // The timeout lets a command such as `handback keys` share the file with a running server.
     this.driver = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS, returnArrays: true });
-    // Under WAL, NORMAL survives the death of the process. FAST zeroes erased rows where that costs no extra I/O.
-    this.driver.exec(
-      `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; ${SCHEMA}`,
-    );
+    this.driver.exec(SETTINGS + SCHEMA);
   }
 
   private prepared(sql: string): StatementSync {
