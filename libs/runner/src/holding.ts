@@ -4,6 +4,8 @@ import type { Claim, Commit, Committed, Lease, Run } from '@handback/store';
 import { callReceivers, packInput, type Ground } from './mailboxes';
 
 export const LEASE_MS = 3000;
+/** Late enough that a turn which asks a model once seldom needs it, and half a lease ahead of the end. */
+const RENEW_AFTER_MS = 1250;
 const SAVE_ATTEMPTS = 150;
 const SAVE_AGAIN_MS = 100;
 
@@ -67,7 +69,7 @@ export class Holding {
 
   /** A failure here shows at the next commit, so it is not reported twice. */
   async renew(): Promise<void> {
-    if (this.ground.now() - this.renewedAt >= LEASE_MS / 4)
+    if (this.ground.now() - this.renewedAt >= RENEW_AFTER_MS)
       await this.commit({ mode: 'keep', operations: [] }).catch(() => undefined);
   }
 }

@@ -26,6 +26,8 @@ const V8_FLAGS = [
   '--heap-growing-percent=50',
   // A turn that waits for the store looks long-lived, and V8 would put the objects of every later one in its old generation.
   '--no-allocation-site-pretenuring',
+  // Under load, the middle compiler takes more CPU than its code saves.
+  '--no-maglev',
 ];
 
 export interface ServiceOptions {

@@ -2,7 +2,7 @@ import { given, useModelServer } from '@handback/testing';
 
 const model = useModelServer();
 
-it('shows a model the latest messages, and reads each earlier turn from the store once', async () => {
+it('shows a model the latest messages, and reads back no turn once it follows the session', async () => {
   const chat = await given('AGENT: Echo\nGOAL: "Chat"\nEXECUTION:\n  conversation_history_window: 5', {
     settings: model.settings(),
   });
@@ -17,5 +17,5 @@ it('shows a model the latest messages, and reads each earlier turn from the stor
     'a19',
     'q20',
   ]);
-  expect(reads.mock.calls.map(([, , count]) => count)).toEqual(Array(19).fill(1));
+  expect(reads.mock.calls.map(([, , count]) => count)).toEqual([1]);
 });

@@ -1,9 +1,9 @@
 import { MINUTE } from '@handback/contracts';
-import { historyEffect, type Said } from '@handback/engine';
+import { historyEffect, type Said, type Session } from '@handback/engine';
 import { derived } from '@handback/language';
 import { LRUCache } from 'lru-cache';
 import type { Runtime } from '../runtime';
-import { refOf } from '../sessions/stored';
+import { refOf, type TurnRecord } from '../sessions/stored';
 import { performer, type Performer, type TurnContext } from './perform';
 
 /** Turns in which nothing was said take up places in the log, so this many more are read, and no more. */
@@ -20,34 +20,52 @@ interface Stretch {
   reach: number;
 }
 
-const sizeOf = ({ turns }: Stretch): number =>
-  turns.flat().reduce((size, { content }) => size + content.length, (turns.length + 1) * TURN_OVERHEAD);
+function sizeOf({ turns }: Stretch): number {
+  let size = (turns.length + 1) * TURN_OVERHEAD;
+  for (const said of turns) for (const { content } of said) size += content.length;
+  return size;
+}
+
+/** An id can come back after its session is erased. */
+const keyOf = (runId: string, { createdAt }: Session): string => `${runId} ${createdAt}`;
+
+/** The number of the first turn after it. */
+const endOf = ({ from, turns }: Stretch): number => from + turns.length;
+
+function extended(stretch: Stretch, records: TurnRecord[], reach = stretch.reach): Stretch {
+  const turns = [...stretch.turns, ...records.map(({ said }) => said)].slice(-reach - SILENT_TURNS);
+  return { from: endOf(stretch) + records.length - turns.length, turns, reach };
+}
 
 /** A record never changes, and unpacking forty of them costs more than the model's call. */
-const keptIn = derived<Runtime, LRUCache<string, Stretch>>(
-  () =>
-    new LRUCache({
-      maxSize: MAX_KEPT_CHARACTERS,
-      sizeCalculation: sizeOf,
-      ttl: 5 * MINUTE,
-      ttlAutopurge: true,
-    }),
-);
+const keptIn = derived((runtime: Runtime): LRUCache<string, Stretch> => {
+  const kept = new LRUCache<string, Stretch>({
+    maxSize: MAX_KEPT_CHARACTERS,
+    sizeCalculation: sizeOf,
+    ttl: 5 * MINUTE,
+    ttlResolution: 0,
+    ttlAutopurge: true,
+  });
+  // What this process has just committed, it need not read back.
+  runtime.news.on('turn', ({ runId, stored, record }) => {
+    const key = keyOf(runId, stored.session);
+    const stretch = kept.get(key);
+    if (stretch && endOf(stretch) === record.seq) kept.set(key, extended(stretch, [record]));
+  });
+  return kept;
+});
 
 async function latestMessages(count: number, { runtime, work, session }: TurnContext): Promise<Said[]> {
-  // An id can come back after its session is erased.
-  const key = `${work.runId} ${session.createdAt}`;
+  const key = keyOf(work.runId, session);
   const wanted = count + SILENT_TURNS;
   const from = Math.max(1, work.seq - wanted);
   const kept = keptIn(runtime).get(key);
-  const known =
-    kept && kept.from <= from && kept.from + kept.turns.length >= from ? kept : { from, turns: [], reach: 0 };
-  const next = known.from + known.turns.length;
-  const records = await runtime.archive.records(refOf(work.runId), next, work.seq - next);
-  const reach = Math.max(known.reach, wanted);
-  const turns = [...known.turns, ...records.map(({ said }) => said)].slice(-reach - SILENT_TURNS);
-  keptIn(runtime).set(key, { from: next + records.length - turns.length, turns, reach });
-  return turns.slice(-wanted).flat().slice(-count);
+  let known = kept && kept.from <= from && endOf(kept) >= from ? kept : { from, turns: [], reach: 0 };
+  const unread = work.seq - endOf(known);
+  const records = unread ? await runtime.archive.records(refOf(work.runId), endOf(known), unread) : [];
+  if (unread || known.reach < wanted)
+    keptIn(runtime).set(key, (known = extended(known, records, Math.max(known.reach, wanted))));
+  return known.turns.slice(-wanted).flat().slice(-count);
 }
 
 export const HISTORY_PERFORMER: Performer = performer(historyEffect, ({ count }, step, context) =>
