@@ -13,7 +13,7 @@ export { withoutExpired, withWrite, type Facts, type FactWrite } from './memory/
 export { loadMemoryEffect, saveMemoryEffect, type Owner } from './memory/persistent';
 export { scrub } from './memory/masking';
 export { findSecretsEffect, type SecretSearch, type Volunteered } from './memory/volunteered';
-export { openSession } from './open';
+export { DEFAULT_CHANNEL, openSession } from './open';
 export { threadsOf, type Outcome } from './outcome';
 export type { Consultation, Consulted, Share } from './reasoning/consult';
 export { historyEffect } from './reasoning/history';

@@ -6,6 +6,8 @@ import { initialize, store } from './memory/write';
 import { activeFrame, type Session } from './session';
 import { Turn, type Host } from './turn';
 
+export const DEFAULT_CHANNEL = 'digital';
+
 /** A session in which nothing has happened yet. */
 export function openSession(program: Program, opening: Opening, host: Host): Session {
   const {
@@ -24,7 +26,7 @@ export function openSession(program: Program, opening: Opening, host: Host): Ses
     activeAt: host.now,
     locale,
     timeZone: caller?.timezone ?? program.settings.time_zone,
-    channel: caller?.channel ?? 'digital',
+    channel: caller?.channel ?? DEFAULT_CHANNEL,
     caller,
     metadata,
     stack: [{ agent: agentId, values: {}, historyFrom: 0 }],

@@ -127,17 +127,22 @@ function itemScope(outer: Scope, items: Value[], index: number): Scope {
 }
 
 function renderParts(all: Part[], outermost: Scope, keepUnset: boolean): string {
-  let text = '';
-  let steps = 0;
+  // Joined at the end, since a concatenated string sends JSON.stringify down its slow path.
+  const pieces: string[] = [];
+  let [length, steps] = [0, 0];
+  const write = (piece: string): void => {
+    pieces.push(piece);
+    length += piece.length;
+  };
   // Loops within loops multiply, so both the text and the work have a limit.
-  const isSpent = (): boolean => text.length >= MAX_TEXT || ++steps > MAX_STEPS;
+  const isSpent = (): boolean => length >= MAX_TEXT || ++steps > MAX_STEPS;
   const walk = (parts: Part[], scope: Scope): void => {
     for (const part of parts) {
       if (isSpent()) return;
-      if (typeof part === 'string') text += part;
+      if (typeof part === 'string') write(part);
       else if ('value' in part) {
         const value = part.value.evaluate(scope);
-        text += value == null && keepUnset ? part.written : textOf(value);
+        write(value == null && keepUnset ? part.written : textOf(value));
       } else {
         const subject = part.subject?.evaluate(scope);
         const items = Array.isArray(subject) ? subject : [];
@@ -151,7 +156,7 @@ function renderParts(all: Part[], outermost: Scope, keepUnset: boolean): string 
     }
   };
   walk(all, outermost);
-  return capped(text);
+  return capped(pieces.join(''));
 }
 
 export function compileTemplate(source: string, range: Range, report: Report): Template {

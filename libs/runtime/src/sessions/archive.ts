@@ -1,13 +1,7 @@
-import {
-  SessionStatus,
-  type SessionDetail,
-  type SessionQuery,
-  type SessionSummary,
-  type TraceEvent,
-} from '@handback/contracts';
+import type { SessionDetail, SessionQuery, SessionSummary, TraceEvent } from '@handback/contracts';
 import { threadsOf } from '@handback/engine';
 import type { Ground } from '@handback/runner';
-import { sessionIndex } from './listings';
+import { sessionIndexes } from './listings';
 import { readRecord } from './records';
 import { sessionNotFound } from './sessions';
 import { runIdOf, SESSION, turnsKey, type SessionRef, type StoredSession, type TurnRecord } from './stored';
@@ -56,9 +50,7 @@ export class Archive {
     { status, channel, offset, limit }: SessionQuery,
   ): Promise<{ total: number; sessions: SessionSummary[] }> {
     const { store } = this.ground;
-    const indexes = (status ? [status] : SessionStatus.options).map((each) =>
-      sessionIndex(projectId, each, channel),
-    );
+    const indexes = sessionIndexes(projectId, status, channel);
     const [total, page] = await Promise.all([
       store.count(indexes),
       store.page(indexes, { offset, limit, descending: true }),

@@ -1,13 +1,22 @@
-import type { SessionStatus } from '@handback/contracts';
-import type { Session } from '@handback/engine';
+import { SessionStatus } from '@handback/contracts';
+import { DEFAULT_CHANNEL, type Session } from '@handback/engine';
 import type { Operation } from '@handback/store';
 import { taskListings } from '../tasks/listings';
 
 /** A place in an index. */
 export type Listing = [index: string, member: string, score: number];
 
-export const sessionIndex = (projectId: string, status: SessionStatus, channel?: string): string =>
-  `sessions:${projectId}:${status}${channel ? `:${channel}` : ''}`;
+/** Sessions on any other channel are listed under this name too, which no channel can have. So most are listed once. */
+const NOT_DEFAULT = '*';
+
+const sessionIndex = (projectId: string, status: SessionStatus, channel: string): string =>
+  `sessions:${projectId}:${status}:${channel}`;
+
+/** The indexes that hold each matching session exactly once. */
+export const sessionIndexes = (projectId: string, status?: SessionStatus, channel?: string): string[] =>
+  (status ? [status] : SessionStatus.options).flatMap((each) =>
+    (channel ? [channel] : [DEFAULT_CHANNEL, NOT_DEFAULT]).map((name) => sessionIndex(projectId, each, name)),
+  );
 
 export const callerIndex = (projectId: string, userId: string): string =>
   `callers:${projectId}:${JSON.stringify(userId)}`;
@@ -53,7 +62,7 @@ export function relist(
     if (from) operations.push(['unscore', from, id]);
     if (to) operations.push(['score', to, id, createdAt]);
   };
-  for (const each of [undefined, channel])
+  for (const each of channel === DEFAULT_CHANNEL ? [channel] : [NOT_DEFAULT, channel])
     move(
       before.status && sessionIndex(projectId, before.status, each),
       after.status && sessionIndex(projectId, after.status, each),

@@ -1,12 +1,6 @@
-import {
-  SessionId,
-  SessionStatus,
-  type FoundSession,
-  type SearchQuery,
-  type SearchReply,
-} from '@handback/contracts';
+import { SessionId, type FoundSession, type SearchQuery, type SearchReply } from '@handback/contracts';
 import type { Runtime } from '../runtime';
-import { callerIndex, sessionIndex } from './listings';
+import { callerIndex, sessionIndexes } from './listings';
 import type { SessionRef } from './stored';
 import { summaryOf } from './views';
 
@@ -59,9 +53,7 @@ export async function searchSessions(
 
   const ofCaller = q ? [callerIndex(projectId, q)] : [];
   const isCaller = q && (await store.page(ofCaller, { offset: 0, limit: 1 })).length > 0;
-  const indexes = isCaller
-    ? ofCaller
-    : (status ? [status] : SessionStatus.options).map((each) => sessionIndex(projectId, each, channel));
+  const indexes = isCaller ? ofCaller : sessionIndexes(projectId, status, channel);
   const words = q && !isCaller ? folded(q) : undefined;
 
   const [max, offset = 0] = cursor?.split('_').map(Number) ?? [];

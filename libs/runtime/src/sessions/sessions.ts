@@ -50,7 +50,11 @@ export class Sessions {
     return {
       projectId,
       // Ordered by time, so that sessions which start together share the pages of SQLite's indexes.
-      sessionId: `s-${derived ? derived.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : randomUUIDv7()}`,
+      // Joined, since a concatenated string sends JSON.stringify down its slow path.
+      sessionId: [
+        's',
+        derived ? derived.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : randomUUIDv7(),
+      ].join('-'),
     };
   }
 
