@@ -38,7 +38,8 @@ async function peer(name: string, file: string, env: NodeJS.ProcessEnv, servers:
   const api = new Api(`http://127.0.0.1:${port}`);
   const server = new PrivateServer(PEERS, {
     program: process.execPath,
-    args: [file],
+    // It rests while the others take their turns, and V8 must not drop its optimised code for that.
+    args: ['--no-memory-reducer', file],
     env: { ...env, PORT: String(port) },
     probe: () => fetch(api.url),
   });

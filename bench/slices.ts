@@ -2,7 +2,7 @@ import { load } from './load';
 import type { Setup } from './setups';
 import { countCpu } from './usage';
 
-/** Short, so that a busy spell of the machine falls on every setup, and none rests long enough for V8 to drop its compiled code. */
+/** Short, so that a busy spell of the machine falls on every setup. */
 const SLICE_SECONDS = 1;
 
 export interface Slice {

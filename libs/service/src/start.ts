@@ -1,5 +1,4 @@
 import type { AddressInfo } from 'node:net';
-import { setFlagsFromString } from 'node:v8';
 import { MAX_USER_ID_LENGTH, MINUTE } from '@handback/contracts';
 import { Runtime } from '@handback/runtime';
 import { Module, type LoggerService, type Type } from '@nestjs/common';
@@ -14,21 +13,13 @@ import { Metrics } from './metrics/metrics';
 import { MetricsController } from './metrics/metrics.controller';
 import { OpenApiController } from './openapi/openapi.controller';
 import { BusTransport } from './transport';
+import { tuneV8 } from './v8';
 
 /** For a request to arrive whole. */
 const REQUEST_TIMEOUT_MS = MINUTE;
 
 /** Node's own 511 would reset connections when a crowd arrives at once. */
 const BACKLOG = 4096;
-
-const V8_FLAGS = [
-  // On a large machine V8 lets the heap grow to four times what is live before it collects.
-  '--heap-growing-percent=50',
-  // A turn that waits for the store looks long-lived, and V8 would put the objects of every later one in its old generation.
-  '--no-allocation-site-pretenuring',
-  // Under load, the middle compiler takes more CPU than its code saves.
-  '--no-maglev',
-];
 
 export interface ServiceOptions {
   runtime: Runtime;
@@ -54,7 +45,7 @@ const nestLogger = ({ log }: Runtime): LoggerService => ({
 });
 
 export async function startService({ runtime, modules, host, port }: ServiceOptions): Promise<Service> {
-  for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  tuneV8();
   const limits = new Limits(runtime);
   const metrics = new Metrics(runtime);
   const root = {
