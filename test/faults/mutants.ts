@@ -17,13 +17,13 @@ export interface Mutant {
 
 export const MUTANTS: Record<string, Mutant> = {
   'lease-fence': {
-    find: /run\.token ~= ARGV\[3\] then return 'lost' end/,
+    find: /run\.token ~= token then return 'lost' end/,
     put: "false then return 'lost' end",
     faults: ['freeze-executor'],
     fails: 'transcript',
   },
   'duplicate-dropping': {
-    find: /if first then/,
+    find: /if earlier then/,
     put: 'if false then',
     faults: ['cut-redis'],
     fails: 'transcript',

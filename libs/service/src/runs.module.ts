@@ -2,9 +2,8 @@ import { RunsDue } from '@handback/contracts';
 import { dueQueue, Runner, type RunKind } from '@handback/runner';
 import { Runtime } from '@handback/runtime';
 import { Controller, Inject, Module, type Type } from '@nestjs/common';
-import { EventPattern, Payload } from '@nestjs/microservices';
+import { EventPattern } from '@nestjs/microservices';
 import { Metrics } from './metrics/metrics';
-import { parseWith } from './transport';
 
 /** A module that drives one kind of run, and takes the calls on that kind's queue. */
 export function runsOf<State, Input>(
@@ -16,8 +15,8 @@ export function runsOf<State, Input>(
     constructor(@Inject(Runner) private readonly runner: Runner<State, Input>) {}
 
     @EventPattern<string>(dueQueue(kind))
-    onDue(@Payload(parseWith(RunsDue)) { runIds }: RunsDue): Promise<void> {
-      return this.runner.claim(runIds);
+    onDue(message: unknown): Promise<void> {
+      return this.runner.claim(RunsDue.parse(message).runIds);
     }
   }
 

@@ -1,12 +1,6 @@
 import type { Bus } from '@handback/store';
-import type { PipeTransform } from '@nestjs/common';
 import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
-import type { ZodType } from 'zod';
-
-export const parseWith = <T>(schema: ZodType<T>): PipeTransform<unknown, T> => ({
-  transform: (value) => schema.parse(value),
-});
 
 /**
  * Serves each `@EventPattern` from the queue of its name. Nest's own RabbitMQ transport reads one queue and

@@ -192,6 +192,31 @@ describeBothModes('the store', (mode) => {
     expect(await store.counters('totals')).toEqual({ n: 20 });
   });
 
+  it('answers each of a crowd of calls made at once', async () => {
+    const crowd = Array.from({ length: 200 }, (_, n) => ({ kind: run.kind, id: `crowd${n}` }));
+    const offer = (each) => store.accept(each, { input: each.id, now: 1, create: true, maxDepth: 5 });
+    const claims = await Promise.all(
+      crowd.map((each) => (offer(each), store.claim(each, lease('A', 10), 'wake'))),
+    );
+    expect(claims.map(({ input }) => input)).toEqual(crowd.map(({ id }) => id));
+  });
+
+  if (mode === 'cluster')
+    it('fails only the call at fault among those sent together', async () => {
+      await write(['put', 'text', 'x']);
+      const results = await Promise.allSettled([
+        write(['put', 'before', '1']),
+        write(['increment', 'text', 'n', 1]),
+        write(['put', 'after', '2']),
+      ]);
+      expect(results.map(({ reason }) => reason?.message)).toEqual([
+        undefined,
+        expect.stringContaining('WRONGTYPE'),
+        undefined,
+      ]);
+      expect(await store.get(home, 'after')).toBe('2');
+    });
+
   it('knows whether anyone listens', async () => {
     const stop = await store.listen(home, 'heard', () => undefined);
     expect([await store.isHeard(home, 'heard'), await store.isHeard(home, 'other')]).toEqual([true, false]);

@@ -128,12 +128,9 @@ async function takeInput(
     afterCommit() {
       waiter?.resolve(record);
       moveSlaJob(runtime, runId, before.nextStepAt, after.nextStepAt);
-      runtime.news.emit('turn', {
-        input: input.type,
-        outbox,
-        ended: after.ended && !before.ended,
-        ...sender,
-      });
+      const turn = { input: input.type, outbox, ended: after.ended && !before.ended, ...sender };
+      // By then the reply is on its way.
+      process.nextTick(() => runtime.news.emit('turn', turn));
     },
   };
 }

@@ -15,13 +15,14 @@ import type {
   Store,
 } from '../store';
 import { isUp, type Connection } from './connections';
-import { SCRIPTS } from './scripts';
+import { ScriptCalls, type Argument } from './script-calls';
 
 /** Part of the stored format: a run is found by them. One hashes into each sixteenth of a Redis Cluster's slots, where 0 to 15 would bunch. */
 const SHARD_TAGS = [18, 3, 61, 58, 19, 2, 60, 141, 106, 1, 67, 49, 107, 0, 66, 48];
 
-type Argument = string | number;
-type Scripts = Record<`run_${keyof typeof SCRIPTS}`, (shard: string, args: Argument[]) => Promise<unknown>>;
+type AcceptAnswer = [status: Acceptance['status'], seq: number, idleOrFingerprint: Argument];
+type ClaimAnswer = [seq: number, input: string, state: string, claims: number, journal?: string[]] | null;
+type CommitAnswer = Exclude<Committed['status'], 'next'> | [nextInput: string];
 
 const pairsOf = (flat: string[]): [string, string][] =>
   flat.flatMap((first, at) => (at % 2 ? [] : [[first, flat[at + 1] ?? '']]));
@@ -32,7 +33,7 @@ const byScore = (a: Scored, b: Scored): number =>
 export class RedisStore implements Store {
   private readonly shards: string[];
   private readonly listeners = new Listeners();
-  private readonly scripts: Scripts;
+  private readonly scripts: ScriptCalls;
 
   constructor(
     private readonly redis: Connection,
@@ -40,9 +41,7 @@ export class RedisStore implements Store {
     namespace: string,
   ) {
     this.shards = SHARD_TAGS.map((tag) => `${namespace}:{${tag}}:`);
-    for (const [name, lua] of Object.entries(SCRIPTS))
-      redis.defineCommand(`run_${name}`, { lua, numberOfKeys: 1 });
-    this.scripts = redis as unknown as Scripts;
+    this.scripts = new ScriptCalls(redis);
     subscriber.on('smessage', (channel: string, message: string) => this.listeners.tell(channel, message));
   }
 
@@ -54,11 +53,7 @@ export class RedisStore implements Store {
   async accept({ kind, id }: Run, { input, now, create, maxDepth, once, call }: Offer): Promise<Acceptance> {
     const args = [kind, id, String(input), now, create ? 1 : '', maxDepth];
     if (once) args.push(once.key, once.fingerprint);
-    const [status, seq, detail] = (await this.scripts.run_accept(this.shardOf(id), args)) as [
-      Acceptance['status'],
-      number,
-      Argument,
-    ];
+    const [status, seq, detail] = await this.scripts.run<AcceptAnswer>('accept', this.shardOf(id), args);
     if (status === 'accepted' && detail === 1) call?.();
     if (status === 'accepted') return { status, seq };
     return status === 'duplicate' ? { status, seq, fingerprint: String(detail) } : { status };
@@ -69,14 +64,8 @@ export class RedisStore implements Store {
     { token, now, until }: Lease,
     wakeInput: string,
   ): Promise<Claim | undefined> {
-    const claimed = (await this.scripts.run_claim(this.shardOf(id), [
-      kind,
-      id,
-      token,
-      now,
-      until,
-      wakeInput,
-    ])) as [number, string, string, number, string[]?] | null;
+    const args = [kind, id, token, now, until, wakeInput];
+    const claimed = await this.scripts.run<ClaimAnswer>('claim', this.shardOf(id), args);
     if (!claimed) return undefined;
     const [seq, input, state, claims, journal] = claimed;
     return {
@@ -95,8 +84,8 @@ export class RedisStore implements Store {
   ): Promise<Committed> {
     const slots = journal ? Object.entries(journal) : [];
     const head = [kind, id, token, now, until, mode, state ?? '', wakeAt ?? '', slots.length];
-    const answer = (await this.scripts.run_commit(this.shardOf(id), head.concat(...slots, ...operations))) as
-      Exclude<Committed['status'], 'next'> | [input: string];
+    const args = head.concat(...slots, ...operations);
+    const answer = await this.scripts.run<CommitAnswer>('commit', this.shardOf(id), args);
     return typeof answer === 'string' ? { status: answer } : { status: 'next', input: answer[0] };
   }
 
@@ -105,12 +94,12 @@ export class RedisStore implements Store {
   }
 
   async write(home: string, operations: Operation[], now: number): Promise<void> {
-    await this.scripts.run_write(this.shardOf(home), [now, ...operations.flat()]);
+    await this.scripts.run('write', this.shardOf(home), [now, ...operations.flat()]);
   }
 
   async writeEverywhere(operations: Operation[], now: number): Promise<void> {
     const args = [now, ...operations.flat()];
-    await Promise.all(this.shards.map((shard) => this.scripts.run_write(shard, args)));
+    await Promise.all(this.shards.map((shard) => this.scripts.run('write', shard, args)));
   }
 
   async state({ kind, id }: Run): Promise<string | undefined> {
@@ -189,7 +178,7 @@ export class RedisStore implements Store {
   }
 
   async isHeard(home: string, channel: string): Promise<boolean> {
-    return Number(await this.scripts.run_listeners(this.shardOf(home), [channel])) > 0;
+    return (await this.scripts.run<number>('listeners', this.shardOf(home), [channel])) > 0;
   }
 
   isUp(): boolean {

@@ -1,11 +1,13 @@
-// KEYS[1] is the shard's prefix, which holds its hash tag, so every key and channel made from it is in the same slot.
+// A script runs several calls. Each has a key: its shard's prefix, which holds a hash tag, so every key and channel made
+// from it is in the same slot. In ARGV each has its name, the number of its arguments, and those.
 //
 // A run is one hash:  r record  s state  i oldest input  i<seq> later input  o<key> "seq:fingerprint"
 // The record is one MessagePack map, since a script's time goes on its calls and their arguments:
 //   head, tail, token, leaseEnd, claims, wake, parked, filled (a slot, since the claim), journal (it has one)
 
 const SHARED = `
-local shard = KEYS[1]
+local shard
+local calls = {}
 local function runKey(kind, id) return shard .. 'run:' .. kind .. ':' .. id end
 local function journalKey(kind, id) return shard .. 'journal:' .. kind .. ':' .. id end
 local function read(record) return record and cmsgpack.unpack(record) end
@@ -26,9 +28,9 @@ end
 
 const OPERATIONS = `
 -- Gives true when it may have changed a run.
-local function apply(i, now)
+local function apply(i, last, now)
   local touched = false
-  while i <= #ARGV do
+  while i <= last do
     local op, a, b, c = ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]
     if op == 'append' then
       redis.call('RPUSH', shard .. a, b)
@@ -63,99 +65,121 @@ local function apply(i, now)
 end
 `;
 
-// A full Redis refuses new inputs, up front and whole. What it has accepted still finishes, and erasures free its memory.
-const admitting = (body: string): string => ['#!lua', SHARED, body].join('\n');
-const script = (...parts: string[]): string => ['#!lua flags=allow-oom', SHARED, ...parts].join('\n');
-
-/** kind, id, input, now, create, max depth, [once key, fingerprint] → status, seq, idle or fingerprint */
-const accept = admitting(`
-local kind, id, once = ARGV[1], ARGV[2], ARGV[7]
-local key = runKey(kind, id)
-local run = read(redis.call('HGET', key, 'r'))
-if not run and ARGV[5] == '' then return {'missing'} end
-local first = run and once and redis.call('HGET', key, 'o' .. once)
-if first then
-  local seq, fingerprint = string.match(first, '^(%d+):(.*)$')
-  return {'duplicate', tonumber(seq), fingerprint}
+/** → status, seq, idle or fingerprint */
+const ACCEPT = `
+function calls.accept(first, last)
+  local kind, id, input, now, create, maxDepth, once, fingerprint = unpack(ARGV, first, last)
+  local key = runKey(kind, id)
+  local run = read(redis.call('HGET', key, 'r'))
+  if not run and create == '' then return {'missing'} end
+  local earlier = run and once and redis.call('HGET', key, 'o' .. once)
+  if earlier then
+    local seq, itsFingerprint = string.match(earlier, '^(%d+):(.*)$')
+    return {'duplicate', tonumber(seq), itsFingerprint}
+  end
+  if run and run.tail - run.head + 1 >= tonumber(maxDepth) then return {'full'} end
+  local seq, idle = append(kind, id, key, run, input, now)
+  if once then redis.call('HSET', key, 'o' .. once, seq .. ':' .. fingerprint) end
+  return {'accepted', seq, idle and 1 or 0}
 end
-if run and run.tail - run.head + 1 >= tonumber(ARGV[6]) then return {'full'} end
-local seq, idle = append(kind, id, key, run, ARGV[3], ARGV[4])
-if once then redis.call('HSET', key, 'o' .. once, seq .. ':' .. ARGV[8]) end
-return {'accepted', seq, idle and 1 or 0}
-`);
+`;
 
-/** kind, id, token, now, lease end, wake input → nothing, or seq, input, state, claims, [journal] */
-const claim = script(`
-local kind, id, now = ARGV[1], ARGV[2], tonumber(ARGV[4])
-local key = runKey(kind, id)
-local record, input, state = unpack(redis.call('HMGET', key, 'r', 'i', 's'))
-local run = read(record)
-if not run then setDue(kind, id); return end
-if run.leaseEnd and run.leaseEnd > now then return end
-local empty = run.head > run.tail
-if (empty or (run.parked and not run.filled)) and not (run.wake and run.wake <= now) then setDue(kind, id, run.wake); return end
-if empty then
-  run.tail, input = run.head, ARGV[6]
-  redis.call('HSET', key, 'i', input)
+/** → nothing, or seq, input, state, claims, journal */
+const CLAIM = `
+function calls.claim(first, last)
+  local kind, id, token, now, leaseEnd, wakeInput = unpack(ARGV, first, last)
+  local key = runKey(kind, id)
+  local record, input, state = unpack(redis.call('HMGET', key, 'r', 'i', 's'))
+  local run = read(record)
+  now = tonumber(now)
+  if not run then setDue(kind, id); return end
+  if run.leaseEnd and run.leaseEnd > now then return end
+  local empty = run.head > run.tail
+  if (empty or (run.parked and not run.filled)) and not (run.wake and run.wake <= now) then setDue(kind, id, run.wake); return end
+  if empty then
+    run.tail, input = run.head, wakeInput
+    redis.call('HSET', key, 'i', input)
+  end
+  run.token, run.leaseEnd, run.claims, run.parked, run.filled = token, tonumber(leaseEnd), (run.claims or 0) + 1, nil, nil
+  redis.call('HSET', key, 'r', cmsgpack.pack(run))
+  setDue(kind, id, leaseEnd)
+  return {run.head, input, state or '', run.claims, run.journal and redis.call('HGETALL', journalKey(kind, id))}
 end
-run.token, run.leaseEnd, run.claims, run.parked, run.filled = ARGV[3], tonumber(ARGV[5]), (run.claims or 0) + 1, nil, nil
-redis.call('HSET', key, 'r', cmsgpack.pack(run))
-setDue(kind, id, ARGV[5])
-return {run.head, input, state or '', run.claims, run.journal and redis.call('HGETALL', journalKey(kind, id))}
-`);
+`;
 
-/** kind, id, token, now, lease end, mode, state, wake time, number of slots, slots and values…, operations… → status, or the next input in a list */
-const commit = script(
-  OPERATIONS,
-  `
-local kind, id, now, leaseEnd, mode, slots = ARGV[1], ARGV[2], ARGV[4], ARGV[5], ARGV[6], tonumber(ARGV[9])
-local wake = ARGV[8] ~= '' and ARGV[8] or nil
-local key = runKey(kind, id)
-local run = read(redis.call('HGET', key, 'r'))
-if not run or run.token ~= ARGV[3] then return 'lost' end
-for slot = 1, slots do redis.call('HSETNX', journalKey(kind, id), ARGV[8 + 2 * slot], ARGV[9 + 2 * slot]) end
-if apply(10 + 2 * slots, now) then
-  run = read(redis.call('HGET', key, 'r'))
-  -- An operation has erased it.
-  if not run or not run.token then return 'released' end
-end
-if slots > 0 then run.journal, run.claims = true, 1 end
-
-local function save(due, ...)
+/** The named arguments are followed by the slots and their values, then by operations. → status, or the next input in a list */
+const COMMIT = `
+local function save(kind, id, key, run, due, ...)
   redis.call('HSET', key, 'r', cmsgpack.pack(run), ...)
   setDue(kind, id, due)
 end
-if mode == 'keep' then
-  run.leaseEnd = tonumber(leaseEnd)
-  save(leaseEnd)
-  return 'kept'
-end
-if mode ~= 'finish' then
-  run.token, run.leaseEnd, run.parked, run.wake = nil, nil, true, tonumber(wake)
-  if mode == 'park' then run.claims = nil end
-  save(run.filled and now or wake)
-  return run.filled and 'due' or 'released'
-end
+function calls.commit(first, last)
+  local kind, id, token, now, leaseEnd, mode, state, wake, slots = unpack(ARGV, first, first + 8)
+  local key = runKey(kind, id)
+  local run = read(redis.call('HGET', key, 'r'))
+  if not run or run.token ~= token then return 'lost' end
+  local operations = first + 9 + 2 * slots
+  for at = first + 9, operations - 1, 2 do redis.call('HSETNX', journalKey(kind, id), ARGV[at], ARGV[at + 1]) end
+  if apply(operations, last, now) then
+    run = read(redis.call('HGET', key, 'r'))
+    -- An operation has erased it.
+    if not run or not run.token then return 'released' end
+  end
+  if slots ~= '0' then run.journal, run.claims = true, 1 end
+  if wake == '' then wake = nil end
 
-if run.journal then redis.call('UNLINK', journalKey(kind, id)) end
-run = {head = run.head + 1, tail = run.tail, wake = tonumber(wake)}
-if run.head <= run.tail then
-  local input = redis.call('HGET', key, 'i' .. run.head)
-  redis.call('HDEL', key, 'i' .. run.head)
-  run.token, run.leaseEnd, run.claims = ARGV[3], tonumber(leaseEnd), 1
-  save(leaseEnd, 's', ARGV[7], 'i', input)
-  return {input}
+  if mode == 'keep' then
+    run.leaseEnd = tonumber(leaseEnd)
+    save(kind, id, key, run, leaseEnd)
+    return 'kept'
+  end
+  if mode ~= 'finish' then
+    run.token, run.leaseEnd, run.parked, run.wake = nil, nil, true, tonumber(wake)
+    if mode == 'park' then run.claims = nil end
+    save(kind, id, key, run, run.filled and now or wake)
+    return run.filled and 'due' or 'released'
+  end
+
+  if run.journal then redis.call('UNLINK', journalKey(kind, id)) end
+  run = {head = run.head + 1, tail = run.tail, wake = tonumber(wake)}
+  if run.head <= run.tail then
+    local input = redis.call('HGET', key, 'i' .. run.head)
+    redis.call('HDEL', key, 'i' .. run.head)
+    run.token, run.leaseEnd, run.claims = token, tonumber(leaseEnd), 1
+    save(kind, id, key, run, leaseEnd, 's', state, 'i', input)
+    return {input}
+  end
+  save(kind, id, key, run, wake, 's', state, 'i', '')
+  return wake and run.wake <= tonumber(now) and 'due' or 'released'
 end
-redis.call('HDEL', key, 'i')
-save(wake, 's', ARGV[7])
-return wake and run.wake <= tonumber(now) and 'due' or 'released'
-`,
-);
+`;
 
 /** now, operations… */
-const write = script(OPERATIONS, 'apply(2, ARGV[1])');
+const WRITE = `function calls.write(first, last) apply(first + 1, last, ARGV[first]) end`;
 
 /** channel → their number. Only the shard's own node knows it, and a script is sent there. */
-const listeners = script(`return redis.call('PUBSUB', 'SHARDNUMSUB', shard .. ARGV[1])[2]`);
+const LISTENERS = `function calls.listeners(first) return redis.call('PUBSUB', 'SHARDNUMSUB', shard .. ARGV[first])[2] end`;
 
-export const SCRIPTS = { accept, claim, commit, write, listeners };
+/** One call's failure is its answer, and the others go on. */
+const EACH_CALL = `
+local answers, at = {}, 1
+for place = 1, #KEYS do
+  shard = KEYS[place]
+  local last = at + 1 + ARGV[at + 1]
+  local ok, answer = pcall(calls[ARGV[at]], at + 2, last)
+  if ok then answers[place] = answer or false
+  else answers[place] = type(answer) == 'table' and answer or redis.error_reply(answer) end
+  at = last + 1
+end
+return answers
+`;
+
+// A full Redis refuses new inputs, up front and whole. What it has accepted still finishes, and erasures free its memory.
+export const SCRIPTS = {
+  admit: ['#!lua', SHARED, ACCEPT, EACH_CALL].join('\n'),
+  work: ['#!lua flags=allow-oom', SHARED, OPERATIONS, CLAIM, COMMIT, WRITE, LISTENERS, EACH_CALL].join('\n'),
+};
+
+export type Call = 'accept' | 'claim' | 'commit' | 'write' | 'listeners';
+
+export const scriptOf = (call: Call): keyof typeof SCRIPTS => (call === 'accept' ? 'admit' : 'work');
