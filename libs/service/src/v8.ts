@@ -5,8 +5,6 @@ const FLAGS = [
   '--heap-growing-percent=50',
   // A turn that waits for the store looks long-lived, and V8 would put the objects of every later one in its old generation.
   '--no-allocation-site-pretenuring',
-  // Under load, the middle compiler takes more CPU than its code saves.
-  '--no-maglev',
   // V8 shrinks the heap after some quiet seconds, and drops optimised code with it. The next crowd is served at half speed.
   '--memory-reducer-delay-ms=600000',
   '--gc-memory-reducer-start-delay-ms=600000',
