@@ -7,13 +7,29 @@ import { check, median, percentile, repeat, rounded, timed } from './figures';
 import { withServer } from './loopback';
 import type { Row, Scenario } from './scenario';
 import { inBothModes, type Served } from './served';
-import { countCpu, residentMb } from './usage';
+import { countCpu, residentMb, type Pids } from './usage';
 
 const MODEL_MS = 1000;
-const WAITING = [200, 1000, 2000];
-/** A streamed reply costs about three times the CPU, so an executor is full sooner. */
-const WATCHING = [200, 500];
-const ROUNDS = 3;
+
+interface Crowd {
+  waiting: number;
+  /** How many messages each customer sends. With several, so many model calls a second are kept up. */
+  rounds: number;
+  /** The session's event stream is open, so the model's reply is streamed. */
+  watched?: boolean;
+}
+
+const CROWDS: Crowd[] = [
+  { waiting: 2000, rounds: 1 },
+  { waiting: 200, rounds: 4 },
+  { waiting: 1000, rounds: 4 },
+  { waiting: 2000, rounds: 4 },
+  // A streamed reply costs about three times the CPU, so an executor is full sooner.
+  { waiting: 200, rounds: 4, watched: true },
+  { waiting: 500, rounds: 4, watched: true },
+];
+/** A single round is over in two seconds, so it is held this often, and all of its turns count. */
+const SINGLE_ROUNDS = 5;
 const SESSIONS = '/api/projects/museum/sessions';
 const REPLY = 'We open at nine.';
 const [WHOLE, STREAMED] = [false, true].map((streams) =>
@@ -25,18 +41,19 @@ const museum = (url: string): Sources => ({
   'agents/guide.agent.abl': 'AGENT: Guide\nGOAL: "Answer questions about the museum"\n',
 });
 
+const executorOf = (services: Pids): number | undefined => services['executor'] ?? services['handback'];
+
 const model: RequestListener = async (request, response) => {
   const { stream } = (await json(request)) as { stream?: boolean };
   const { type, start, end } = (stream ? STREAMED : WHOLE) as ReturnType<typeof answerOf>;
   setTimeout(() => response.setHeader('content-type', type).end(start + end), MODEL_MS);
 };
 
-/**
- * The customers arrive evenly over the model's second, and each writes again when answered. The first round is not timed.
- * One who watches has the session's event stream open, so the model's reply is streamed.
- */
-async function measure({ api, services }: Served, waiting: number, watched: boolean): Promise<Row> {
-  const executor = services['executor'] ?? services['handback'];
+/** The customers arrive evenly over the model's second, and each writes again when answered. */
+async function hold(
+  { api, services }: Served,
+  { waiting, rounds, watched }: Crowd,
+): Promise<{ added: number[]; cpu: number }> {
   const customers = await repeat(waiting, 16, async () => {
     const { session } = await api.call<{ session: { id: string } }>(SESSIONS, {});
     return {
@@ -44,25 +61,31 @@ async function measure({ api, services }: Served, waiting: number, watched: bool
       events: watched ? (await api.stream(`${SESSIONS}/${session.id}/events`)).resume() : undefined,
     };
   });
-  const used = countCpu({ executor });
+  const used = countCpu({ executor: executorOf(services) });
   const times = await Promise.all(
     customers.map(async ({ id }, n) => {
       await sleep((n * MODEL_MS) / waiting);
       const turn = async (): Promise<void> =>
         check((await api.chat('museum', 'When do you open?', id)).response, REPLY);
-      return repeat(ROUNDS + 1, 1, () => timed(turn));
+      return repeat(rounds, 1, () => timed(turn));
     }),
   );
-  const [cpu = NaN, MB] = [used()['executor'], residentMb(executor)];
+  const cpu = used()['executor'] ?? NaN;
   for (const { events } of customers) events?.destroy();
-  const added = times.flatMap((each) => each.slice(1)).map((ms) => ms - MODEL_MS);
+  return { added: times.flat().map((ms) => ms - MODEL_MS), cpu };
+}
+
+async function measure(served: Served, crowd: Crowd): Promise<Row> {
+  const held = await repeat(crowd.rounds === 1 ? SINGLE_ROUNDS : 1, 1, () => hold(served, crowd));
+  const added = held.flatMap((each) => each.added);
   return {
-    reply: watched ? 'streamed' : 'whole',
-    waiting,
+    reply: crowd.watched ? 'streamed' : 'whole',
+    waiting: crowd.waiting,
+    rounds: crowd.rounds,
     'added, p50 ms': rounded(median(added)),
     'added, p99 ms': rounded(percentile(added, 0.99)),
-    'CPU ms a turn': rounded(cpu / times.flat().length),
-    MB,
+    'CPU ms a turn': rounded(held.reduce((sum, { cpu }) => sum + cpu, 0) / added.length),
+    MB: residentMb(executorOf(served.services)),
   };
 }
 
@@ -72,13 +95,10 @@ export const slowModel: Scenario = {
   run: (bench) =>
     withServer(model, (url) =>
       inBothModes(bench, { museum: museum(url) }, async (served) => {
-        const rows: Row[] = [];
-        for (const watched of [false, true]) {
-          await measure(served, 500, watched);
-          for (const waiting of watched ? WATCHING : WAITING)
-            rows.push(await measure(served, waiting, watched));
-        }
-        return rows;
+        // To warm up.
+        await hold(served, { waiting: 500, rounds: 2, watched: true });
+        await hold(served, { waiting: 2000, rounds: 10 });
+        return repeat(CROWDS.length, 1, (at) => measure(served, CROWDS[at] as Crowd));
       }),
     ),
 };

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from './usage-error';
+import { limitYoungHeap } from './young-heap';
 
 // This file is built to dist/, beside which the package's manifest lies.
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
@@ -79,6 +80,7 @@ program
   .addOption(dataOption())
   .option('--watch', 'reload a project when its files are saved')
   .option('--only <services>', 'in a cluster, run only these services', list)
+  .hook('preAction', limitYoungHeap)
   .action(async (dirs, options) => (await import('./commands/serve')).serve(dirs, options));
 
 program
