@@ -1,13 +1,12 @@
-const OPTION = '--max-semi-space-size';
-
 /**
  * V8's young generation grows to 64 MB under load, and half of that serves as fast. Only the command line can say so,
  * so the process starts again in place, with the same id and standard streams.
  */
 export function limitYoungHeap(): void {
   const { execPath, execArgv, argv, env, platform, channel } = process;
-  const isChosen = [...execArgv, env['NODE_OPTIONS']].join().replaceAll('_', '-').includes(OPTION);
+  // An operator's own options for Node stand, and some cannot be given twice.
+  const isChosen = execArgv.length > 0 || /semi.space|permission/.test(env['NODE_OPTIONS'] ?? '');
   // Windows cannot, and a process manager's channel would be lost.
   if (isChosen || platform === 'win32' || channel) return;
-  process.execve?.(execPath, [execPath, `${OPTION}=16`, ...execArgv, ...argv.slice(1)]);
+  process.execve?.(execPath, [execPath, '--max-semi-space-size=16', ...argv.slice(1)]);
 }

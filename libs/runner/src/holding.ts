@@ -67,9 +67,9 @@ export class Holding {
     }
   }
 
-  /** A failure here shows at the next commit, so it is not reported twice. */
+  /** After a failure it tries again at each call, to be ahead of other processes' sweeps. The next commit reports it. */
   async renew(): Promise<void> {
     if (this.ground.now() - this.renewedAt >= RENEW_AFTER_MS)
-      await this.commit({ mode: 'keep', operations: [] }).catch(() => undefined);
+      await this.commit({ mode: 'keep', operations: [] }).catch(() => (this.renewedAt = -Infinity));
   }
 }

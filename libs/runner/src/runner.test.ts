@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeBothModes, eventually, openAdapters } from '@handback/testing';
+import { Holding } from './holding';
 import { deliver, fill, LEASE_MS, listSetAside, Runner, Vault, WrongSecret } from './index';
 
 const vault = new Vault('secret');
@@ -89,6 +90,18 @@ describeBothModes('the runner', (mode) => {
     frozen.open();
     await idle(slow);
     expect([await state(), signal.aborted, logged]).toEqual([['fresh'], true, []]);
+  });
+
+  it('tries a failed renewal again at once, ahead of other processes', async () => {
+    await offer('a');
+    const holding = new Holding(ground, run);
+    await holding.claim();
+    clock += LEASE_MS;
+    jest.spyOn(ground.store, 'commit').mockRejectedValueOnce(new Error('The store is down.'));
+    await holding.renew();
+    clock += 250;
+    await holding.renew();
+    expect(await new Holding(ground, run).claim()).toBeUndefined();
   });
 
   it('lets a process that lost its lease start no outside write', async () => {

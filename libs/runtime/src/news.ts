@@ -9,7 +9,7 @@ export interface CommittedTurn extends Sender {
   ended: boolean;
 }
 
-/** What a process tells its metrics. Nothing else may depend on it. */
+/** What a process tells its metrics and caches. Nothing may depend on hearing it. */
 export interface News {
   turn: [CommittedTurn];
   /** One attempt to send something to a desk, a webhook or the exchange. */

@@ -13,6 +13,7 @@ import type { Program } from '@handback/language';
 import type { Result, RunKind, Work } from '@handback/runner';
 import type { Operation } from '@handback/store';
 import { hostOf, perform, type TurnContext } from '../effects/perform';
+import type { CommittedTurn } from '../news';
 import type { Runtime } from '../runtime';
 import { moveSlaJob, recount, slaMarkOf, slaOperations } from '../sla/commit';
 import { eraseNotifications } from '../sla/notifications';
@@ -52,6 +53,14 @@ function erase({ runId, input }: SessionWork, dependents: Operation[] = []): Res
   ];
   if (input?.replyTo) operations.push(['announce', input.replyTo.channel, `${input.replyTo.tag}\n`]);
   return { operations };
+}
+
+function report({ news, log }: Runtime, turn: CommittedTurn): void {
+  try {
+    news.emit('turn', turn);
+  } catch (error) {
+    log.error({ err: error, runId: turn.runId }, 'A turn was not counted');
+  }
 }
 
 async function takeInput(
@@ -130,7 +139,7 @@ async function takeInput(
       moveSlaJob(runtime, runId, before.nextStepAt, after.nextStepAt);
       const turn = { input: input.type, outbox, ended: after.ended && !before.ended, ...sender };
       // By then the reply is on its way.
-      process.nextTick(() => runtime.news.emit('turn', turn));
+      process.nextTick(report, runtime, turn);
     },
   };
 }
