@@ -2,7 +2,6 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from './usage-error';
-import { limitYoungHeap } from './young-heap';
 
 // This file is built to dist/, beside which the package's manifest lies.
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
@@ -80,7 +79,7 @@ program
   .addOption(dataOption())
   .option('--watch', 'reload a project when its files are saved')
   .option('--only <services>', 'in a cluster, run only these services', list)
-  .hook('preAction', limitYoungHeap)
+  .hook('preAction', async () => (await import('./v8')).tuneV8())
   .action(async (dirs, options) => (await import('./commands/serve')).serve(dirs, options));
 
 program

@@ -13,7 +13,6 @@ import { Metrics } from './metrics/metrics';
 import { MetricsController } from './metrics/metrics.controller';
 import { OpenApiController } from './openapi/openapi.controller';
 import { BusTransport } from './transport';
-import { tuneV8 } from './v8';
 
 /** For a request to arrive whole. */
 const REQUEST_TIMEOUT_MS = MINUTE;
@@ -45,7 +44,6 @@ const nestLogger = ({ log }: Runtime): LoggerService => ({
 });
 
 export async function startService({ runtime, modules, host, port }: ServiceOptions): Promise<Service> {
-  tuneV8();
   const limits = new Limits(runtime);
   const metrics = new Metrics(runtime);
   const root = {
