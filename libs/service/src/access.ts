@@ -1,4 +1,5 @@
 import { Refusal, type ApiKey, type Scope } from '@handback/contracts';
+import { derived } from '@handback/language';
 import { SESSION_TOKEN_PREFIX, sessionOfToken, type Runtime, type SessionRef } from '@handback/runtime';
 import {
   createParamDecorator,
@@ -78,15 +79,13 @@ interface Declared {
   streams: boolean;
 }
 
-const declaredBy = (handler: object): Declared => ({
+const declaredBy = derived((handler: object): Declared => ({
   access: Reflect.getMetadata(ACCESS, handler) as Access | undefined,
   streams:
     (Reflect.getMetadata(DESCRIPTION, handler) as Description | undefined)?.reply === 'text/event-stream',
-});
+}));
 
 export class AccessGuard implements CanActivate {
-  private readonly routes = new Map<object, Declared>();
-
   constructor(
     private readonly runtime: Runtime,
     private readonly limits: Limits,
@@ -108,7 +107,7 @@ export class AccessGuard implements CanActivate {
   }
 
   canActivate(context: ExecutionContext): boolean | Promise<boolean> {
-    const { access, streams } = this.routes.getOrInsertComputed(context.getHandler(), declaredBy);
+    const { access, streams } = declaredBy(context.getHandler());
     if (!access || 'open' in access) return access !== undefined;
 
     const request = context.getArgByIndex<Request>(0);

@@ -15,6 +15,10 @@ local function setDue(kind, id, at)
   if at then redis.call('ZADD', shard .. 'due:' .. kind, at, id)
   else redis.call('ZREM', shard .. 'due:' .. kind, id) end
 end
+local function save(kind, id, key, run, due, ...)
+  redis.call('HSET', key, 'r', cmsgpack.pack(run), ...)
+  setDue(kind, id, due)
+end
 local function append(kind, id, key, run, input, now)
   run = run or {head = 1, tail = 0}
   run.tail = run.tail + 1
@@ -101,18 +105,13 @@ function calls.claim(first, last)
     redis.call('HSET', key, 'i', input)
   end
   run.token, run.leaseEnd, run.claims, run.parked, run.filled = token, tonumber(leaseEnd), (run.claims or 0) + 1, nil, nil
-  redis.call('HSET', key, 'r', cmsgpack.pack(run))
-  setDue(kind, id, leaseEnd)
+  save(kind, id, key, run, leaseEnd)
   return {run.head, input, state or '', run.claims, run.journal and redis.call('HGETALL', journalKey(kind, id))}
 end
 `;
 
 /** The named arguments are followed by the slots and their values, then by operations. → status, or the next input in a list */
 const COMMIT = `
-local function save(kind, id, key, run, due, ...)
-  redis.call('HSET', key, 'r', cmsgpack.pack(run), ...)
-  setDue(kind, id, due)
-end
 function calls.commit(first, last)
   local kind, id, token, now, leaseEnd, mode, state, wake, slots = unpack(ARGV, first, first + 8)
   local key = runKey(kind, id)
